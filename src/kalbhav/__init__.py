@@ -1,0 +1,20 @@
+"""Thirty-day forecasts of India's mandi prices, with the past cases behind them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kalbhav.library import forecast
+    from kalbhav.sources.files import read_quotes
+
+__version__ = "0.1.0"
+__all__ = ["__version__", "forecast", "read_quotes"]
+
+# Loaded on first use, so that the command line starts quickly.
+_HOMES = {"forecast": "kalbhav.library", "read_quotes": "kalbhav.sources.files"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kalbhav' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

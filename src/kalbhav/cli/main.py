@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kalbhav import __version__
+from kalbhav.cli import advice, archive, bench, demo, forecast, places, service, study, web
+from kalbhav.errors import KalbhavError
+from kalbhav.home import Home
+
+# Locals stay out of tracebacks, because they may hold a key.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for commands in (demo, archive, places, forecast, advice, service, web, bench, study):
+    app.add_typer(commands.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kalbhav {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    home: Annotated[
+        Path | None, typer.Option(envvar="KALBHAV_HOME", file_okay=False, help="The folder that holds all state.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Forecast India's mandi prices 30 days ahead, show the past cases behind them, and advise to sell or store."""
+    context.obj = Home.at(home)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="kalbhav")
+    except (KalbhavError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,81 @@
+"""Models by name. Each is imported only when asked for."""
+
+import inspect
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from kalbhav.errors import KalbhavError
+from kalbhav.models.base import Model
+
+DEFAULT_MODEL = "analog"
+CALIBRATED_SUFFIX = "+calibrated"
+
+MODELS = {
+    "analog": "kalbhav.models.analog:Analog",
+    "last_value": "kalbhav.models.baselines.last_value:LastValue",
+    "seasonal_naive": "kalbhav.models.baselines.seasonal_naive:SeasonalNaive",
+    "ets_lite": "kalbhav.models.baselines.ets_lite:EtsLite",
+    "lightgbm": "kalbhav.models.baselines.boosted:BoostedQuantiles",
+    "rfnn": "kalbhav.study.rfnn_model:Rfnn",
+    "chronos2": "kalbhav.models.pretrained.chronos:Chronos2",
+    "chronos2_group": "kalbhav.models.pretrained.chronos:Chronos2Group",
+    "chronos2_ft_a": "kalbhav.models.pretrained.chronos_tuned:Chronos2Tuned",
+    "chronos2_ft_b": "kalbhav.models.pretrained.chronos_tuned:Chronos2GroupTuned",
+    "chronos2_ft_c": "kalbhav.models.pretrained.chronos_tuned:Chronos2CovariateTuned",
+    "timesfm25": "kalbhav.models.pretrained.timesfm:TimesFm",
+    "tirex": "kalbhav.models.pretrained.tirex:Tirex",
+    "ensemble": "kalbhav.models.ensemble:Ensemble",
+}
+
+
+def create_model(name: str, settings: dict[str, Any] | None = None) -> Model:
+    """An unfitted model: one of MODELS or a user's `package.module:Class`, with `+calibrated` after it if wanted."""
+    if name.endswith(CALIBRATED_SUFFIX):
+        from kalbhav.models.calibrated import Calibrated
+
+        return Calibrated(create_model(name.removesuffix(CALIBRATED_SUFFIX), settings))
+    model_class = _find_class(name)
+    try:
+        inspect.signature(model_class).bind(**(settings or {}))
+    except TypeError as error:
+        known = ", ".join(inspect.signature(model_class).parameters) or "none"
+        raise KalbhavError(f"Cannot set up the model {name}: {error}. Its settings are: {known}.") from error
+    model = model_class(**(settings or {}))
+    return model if isinstance(model, Model) else _Adopted(model)
+
+
+def _find_class(name: str) -> Any:
+    module_name, _, class_name = MODELS.get(name.lower(), name).partition(":")
+    if not module_name or not class_name or module_name.startswith("."):
+        raise KalbhavError(
+            f"There is no model {name!r}. Choose from {', '.join(MODELS)}, or give your own as package.module:Class."
+        )
+    if name.lower() in MODELS:
+        return getattr(import_module(module_name), class_name)
+    # As `python -m` would, find a module that lies in the current folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        model_class = getattr(import_module(module_name), class_name)
+    except (ImportError, AttributeError) as error:
+        raise KalbhavError(
+            f"Cannot load the model {name}: {error}. Install its package or run from the folder that holds it."
+        ) from error
+    if not callable(getattr(model_class, "predict", None)):
+        raise KalbhavError(f"{name} is not a model. Give it a method predict(history, series).")
+    return model_class
+
+
+class _Adopted(Model):
+    """A user's class that has the methods of a model without inheriting them."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        for method in ("fit", "settings", "save", "load"):
+            if callable(getattr(model, method, None)):
+                setattr(self, method, getattr(model, method))
+
+    def predict(self, history: Any, series: Any) -> Any:
+        return self._model.predict(history, series)

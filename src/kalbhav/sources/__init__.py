@@ -1,0 +1,1 @@
+"""Export files and web services, turned into quotes."""
