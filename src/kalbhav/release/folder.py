@@ -1,0 +1,119 @@
+"""A release on disk: an immutable folder that names the case table it shares with other releases."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from kalbhav.errors import KalbhavError
+from kalbhav.evidence import CaseTable, Support
+from kalbhav.home import Home
+from kalbhav.outlook import Outlook
+from kalbhav.release.disk import discard
+from kalbhav.stored import Format
+
+FORMAT = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
+_ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")
+_IMPUTED = "imputed.parquet"
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    id: str
+    folder: Path
+    outlook: Outlook
+    redirects: dict[str, str]  # the key that each merged market or series now goes by
+
+    def imputed_prices(self) -> pl.DataFrame | None:
+        """The prices that the model filled in, if it does that. They were never quoted."""
+        path = self.folder / _IMPUTED
+        return pl.read_parquet(path, glob=False) if path.exists() else None
+
+
+def case_tables(home: Home) -> Path:
+    return home.releases / "cases"
+
+
+def release_folders(home: Home) -> list[Path]:
+    return sorted(home.releases.glob("????-??-??-*"))
+
+
+def newest_quote(outlook: Outlook) -> date:
+    """The day of the newest quote behind the forecasts, an official one if there is any."""
+    official = outlook.series.filter("official")
+    return (official if len(official) else outlook.series).select(pl.col("last_day").max()).item()
+
+
+def write_release(
+    home: Home, outlook: Outlook, redirects: Mapping[str, str], imputed: pl.DataFrame | None = None
+) -> str:
+    """Store a release without making it live, and return its id."""
+    release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
+    arrays = {name: np.asarray(getattr(outlook, name), np.float32) for name in _ARRAYS}
+    if support := outlook.support:
+        _store_once(support.table, case_tables(home) / support.table.fingerprint)
+        levels, level_rows = _distinct_rows(support.levels)
+        arrays |= {"leaves": support.leaves, "last_price": support.last_price}
+        arrays |= {"levels": levels, "level_rows": level_rows}
+    details = {
+        "origin": outlook.origin.isoformat(),
+        "model": outlook.model,
+        "evidence_model": outlook.evidence_model,
+        "simulated": outlook.simulated,
+        "case_table": support.table.fingerprint if support else None,
+    }
+    with FORMAT.writing(home.releases / release_id, details) as draft:
+        for name, array in arrays.items():
+            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+        outlook.series.write_parquet(draft / "series.parquet")
+        (draft / "redirects.json").write_text(json.dumps(dict(redirects)), encoding="utf-8")
+        if imputed is not None:
+            imputed.with_columns(imputed=True).write_parquet(draft / _IMPUTED)
+    return release_id
+
+
+def read_release(home: Home, release_id: str) -> Release:
+    """Check the files, and map the arrays from disk."""
+    folder = home.releases / release_id
+    details = FORMAT.read(folder)
+
+    def mapped(name: str) -> np.ndarray:
+        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+    support = None
+    if details["case_table"]:
+        table = CaseTable.load(case_tables(home) / details["case_table"])
+        levels, level_rows = mapped("levels"), mapped("level_rows")
+        levels = levels if len(levels) == len(level_rows) else levels[level_rows]
+        support = Support(table, mapped("leaves"), levels, mapped("last_price"))
+    outlook = Outlook(
+        origin=date.fromisoformat(details["origin"]),
+        model=details["model"],
+        simulated=details["simulated"],
+        series=pl.read_parquet(folder / "series.parquet", glob=False),
+        support=support,
+        evidence_model=details["evidence_model"],
+        **{name: mapped(name) for name in _ARRAYS},
+    )
+    return Release(release_id, folder, outlook, json.loads((folder / "redirects.json").read_bytes()))
+
+
+def _store_once(table: CaseTable, folder: Path) -> None:
+    try:
+        CaseTable.load(folder)
+    except KalbhavError:
+        # Absent or damaged. The name stands for the contents, so a fresh copy also mends older releases.
+        discard(folder)
+        table.save(folder)
+
+
+def _distinct_rows(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows in order of first use, and which of them each row is. Many series share their levels."""
+    seen: dict[bytes, int] = {}
+    rows = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in array], np.int32)
+    return array[np.unique(rows, return_index=True)[1]], rows

@@ -1,0 +1,91 @@
+"""The operator's settings: `settings.toml` in the home folder, overridden by KALBHAV_* environment variables."""
+
+import tomllib
+from datetime import time
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from kalbhav.errors import KalbhavError
+from kalbhav.home import Home
+
+ENVIRONMENT_PREFIX = "KALBHAV_"
+
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Secret = Annotated[SecretStr, BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)]
+_Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
+
+
+class Settings(BaseSettings):
+    """docs/settings.md describes each one."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=ENVIRONMENT_PREFIX, env_ignore_empty=True, extra="forbid", frozen=True, hide_input_in_errors=True
+    )
+
+    states: Annotated[list[str], _OneOrMore] = []
+    commodities: Annotated[list[str], _OneOrMore] = []
+    language: str = "en"
+    data_gov_key: _Secret = SecretStr("")
+    report_to: Annotated[list[_Secret], _OneOrMore] = []
+    database_url: _Secret = SecretStr("")
+
+    agmarknet: bool = True
+    weather: bool = False
+    reread_days: int = Field(7, ge=1, le=60)
+    run_at: time = time(20)
+
+    model: str = "analog"
+    model_settings: dict[str, Any] = {}
+    retrain_days: int = Field(14, ge=1)
+
+    max_age_days: int = Field(4, ge=1)
+    min_series_share: float = Field(0.7, ge=0, le=1)
+    release_budget_mb: int = Field(1000, ge=0)
+    track_record_months: int = Field(6, ge=3)
+
+    data_gov_url: _Address = "https://api.data.gov.in/resource"
+    agmarknet_url: _Address = "https://api.agmarknet.gov.in/v1"
+    weather_archive_url: _Address = "https://archive-api.open-meteo.com/v1/archive"
+    weather_forecast_url: _Address = "https://api.open-meteo.com/v1/forecast"
+    timeout_seconds: float = Field(60, gt=0)
+    pause_factor: float = Field(1, ge=0)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+def load_settings(home: Home) -> Settings:
+    """The defaults where there is no file. No error shows a value, since it may be a key."""
+    try:
+        written = tomllib.loads(home.settings.read_text(encoding="utf-8-sig")) if home.settings.exists() else {}
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise KalbhavError(
+            f"{home.settings} cannot be read: {error}. Mend that line (text needs quotes) and save the file as UTF-8."
+        ) from None
+    if unknown := [name for name in written if name not in Settings.model_fields]:
+        raise KalbhavError(
+            f"{home.settings} has no setting called {unknown[0]!r}. Choose from: {', '.join(Settings.model_fields)}."
+        )
+    try:
+        return Settings(**written)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        raise KalbhavError(
+            f"The setting {name} is wrong: {fault['msg']}. "
+            f"Mend it in {home.settings}, or in {ENVIRONMENT_PREFIX}{name.upper()} if that is set."
+        ) from None
+    except SettingsError as error:
+        raise KalbhavError(
+            f'A {ENVIRONMENT_PREFIX} variable cannot be read: {error}. Write a list as JSON, such as ["Odisha"].'
+        ) from None
