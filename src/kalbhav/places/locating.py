@@ -1,0 +1,35 @@
+"""A point for each market of a table."""
+
+from pathlib import Path
+
+import polars as pl
+
+from kalbhav.places.gazetteer import BY_TOWN, find_market
+
+NAME_COLUMNS = ("state", "district", "market")
+_POINT = pl.Schema({"latitude": pl.Float64(), "longitude": pl.Float64(), "located_by": pl.String()})
+
+
+def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
+    """Add `latitude`, `longitude` and `located_by` (correction, town or district), all null for an unknown place.
+
+    A market's point depends on its own state, district and name alone. The corrections file need not exist.
+    """
+    names = list(
+        markets.select(
+            pl.col(name) if name in markets else pl.lit(None).alias(name) for name in NAME_COLUMNS
+        ).iter_rows()
+    )
+    points = {place: _point(*place) for place in set(names)}
+    return markets.with_columns(pl.DataFrame([points[place] for place in names], schema=_POINT, orient="row"))
+
+
+def _point(state, district, market):
+    match = find_market(state, district, market)
+    return (match.town.latitude, match.town.longitude, match.located_by) if match else (None, None, None)
+
+
+def native_names(state: str | None, district: str | None, market: str) -> tuple[str, ...]:
+    """The market's town as GeoNames spells it in Indian scripts. Most small towns have no such name there."""
+    match = find_market(state, district, market)
+    return match.town.native_names if match and match.located_by == BY_TOWN else ()
