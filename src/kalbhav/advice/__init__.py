@@ -1,0 +1,1 @@
+"""Sell or store, where and when: pure functions of an outlook and costs."""

@@ -1,0 +1,90 @@
+"""A sentence for each code. The fields in braces are the keys of the note's `values`."""
+
+from kalbhav.advice.codes import Action, Caution, Default, Fault, Verdict
+
+SENTENCES: dict[str, str] = {
+    Action.SELL_NOW: "Sell now at {market}.",
+    Action.TAKE_OFFER: "Take the offer of Rs {rupees} a quintal.",
+    Action.HOLD: "Store it, and sell at {market} on {day}.",
+    Action.TRAVEL: "Take it to {market}, {km} km away, and sell on {day}.",
+    Action.HOLD_AND_TRAVEL: "Store it, then sell at {market}, {km} km away, on {day}.",
+    Action.SPLIT: "Sell {quintals_now} quintals now, and the other {quintals} at {market} on {day}.",
+    Verdict.ADVISED: "advised",
+    Verdict.GAINS_LESS: "sound, but gains less",
+    Verdict.GAIN_TOO_SMALL: "no clear gain",
+    Verdict.TOO_LIKELY_WORSE: "too likely to do worse",
+    Verdict.BAD_CASE_TOO_LARGE: "bad case too large",
+    Verdict.NOT_BACKED_BY_CASES: "no past cases behind it",
+    Default.AMBIENT_STORAGE: "The lot can be kept in a shaded, airy store, with no cooling.",
+    Default.ROOM_TEMPERATURE: "The cold room is at {celsius} °C, which suits this crop.",
+    Default.DAILY_FEE: "Storage costs Rs {rupees} a quintal a day.",
+    Default.FLAT_FEE: "The cold store costs Rs {rupees} a quintal, however short the stay.",
+    Default.FRESH_PRODUCE: "The produce was harvested today.",
+    Default.STORAGE_LIFE: "{commodity} keeps {days} days there, by the shortest published figure.",
+    Default.MEASURED_LOSS: "{commodity} loses {percent}% a day to drying and rot, as in a published trial.",
+    Default.ASSUMED_LOSS: "{commodity} loses {percent}% a day to drying and rot. That is an assumption.",
+    Default.WAITING_LOSS: "While a market is shut, the lot loses {percent}% a day. That is an assumption.",
+    Default.NO_CASH_DAY: "The money is not needed in the next {days} days.",
+    Default.AT_THE_MARKET: "Bringing the lot to its own market costs nothing.",
+    Default.RADIUS: "Other markets within {km} km are compared.",
+    Default.FREIGHT: "Freight is Rs {rupees} a quintal a km by light truck, paid for {quintals} quintals at least.",
+    Default.ROAD_DISTANCE: "A road is {factor} times as long as the straight line on the map. That is an assumption.",
+    Default.COMMISSION: "Commission takes {percent}% of the price.",
+    Default.RISK: "A bad case may lose up to {percent}% of the lot's value.",
+    Default.CLEAR_GAIN: (
+        "A plan must gain {percent}% or more, with no more than a {chance_percent}% chance of doing worse."
+    ),
+    Default.EQUAL_SPACE: "When space is short, each farmer who would gain from it gets an equal share.",
+    Caution.SIMULATED: "SIMULATED prices: invented for demonstration. Do not act on this advice.",
+    Caution.OLD_FORECAST: "This rests on prices from before {day}, and nothing newer.",
+    Caution.NO_EVIDENCE: "No past cases stand behind this forecast, so neither waiting nor travelling is advised.",
+    Caution.OTHER_MODELS_CASES: "The forecast is {model}'s, but the advice rests on the cases of {evidence_model}.",
+    Caution.ESTIMATED_PRICE: "This market's price is estimated from markets like it.",
+    Caution.RETAIL_MARKET: "{market} is a retail market. A large lot may not fetch its price.",
+    Caution.STALE_QUOTE: "The last price at {market} is {days} days old.",
+    Caution.MAY_BE_SHUT: "{market} may be shut on {day}. Its next usual trading day is {next_day}.",
+    Caution.NO_REGULAR_DAY: "{market} has had no regular trading day lately, so no sale there can be planned ahead.",
+    Caution.KEEPS_LONGER: (
+        "{commodity} can keep {days} days more, but the forecast reaches only {forecast_days}. "
+        "Longer storage is not judged here."
+    ),
+    Caution.WRONG_TEMPERATURE: "{commodity} must not go into a room at {celsius} °C. It needs {low} to {high} °C.",
+    Caution.NO_STORAGE_FIGURE: (
+        "No storage life is known for {commodity} in this kind of store. To compare storing, say how long it keeps."
+    ),
+    Caution.PAST_ITS_LIFE: "{commodity} keeps only {days} days, so this lot cannot be stored any longer.",
+    Caution.COLD_KEEPS_LONGER: "In a cold room at {low} to {high} °C, {commodity} would keep {days} days.",
+    Caution.NO_LOCATION: "{market} has no place on the map, so nearby markets are not compared.",
+    Caution.RETAIL_LEFT_OUT: "{market} is a retail market, and is left out.",
+    Caution.OTHER_VARIETY: "The price at {market} is for the variety {variety}. Yours may fetch another.",
+    Caution.CHECK_BEFORE_TRAVEL: "Before you go, ask whether {market} is open and what it pays for your quality.",
+    Caution.NO_CLEAR_GAIN: "Storing this lot brings no clear gain.",
+    Caution.RISK_LIMITED: "Storing more would risk too large a loss.",
+    Caution.ROOM_FULL: "The room has no space for more of this lot.",
+    Fault.OUT_OF_RANGE: "The {field} cannot be {value}. Give a number from {low} to {high}.",
+    Fault.CASH_DAY_PAST: "The money is needed by {day}, but the advice starts on {today}. Give that day or a later one.",
+    Fault.TEMPERATURE_WITHOUT_COLD: "A room temperature needs cold storage. Choose cold storage, or leave it out.",
+    Fault.UNKNOWN_DISTANCE: "The distance to {market} is not known. Give it in km.",
+    Fault.NO_LOTS: "The table has no lots. Give a row for each, with its farmer, commodity and quintals.",
+    Fault.TOO_MANY_LOTS: "The table has {count} lots, and a room takes up to {limit}. Plan them in parts.",
+    Fault.NO_FORECAST: "There is no forecast for {commodity} at {market}. Check both names.",
+}
+
+# What Fault.OUT_OF_RANGE calls each `field`.
+FIELDS = {
+    "quintals": "quantity in quintals",
+    "fee": "storage fee in Rs a quintal a day",
+    "flat_fee": "flat storage fee in Rs a quintal",
+    "room_temperature": "room temperature in °C",
+    "age_days": "age in days",
+    "keeps_days": "storage life in days",
+    "loss_percent": "loss in percent a day",
+    "offer": "offer in Rs a quintal",
+    "market_km": "distance in km",
+    "radius_km": "radius in km",
+    "freight": "freight in Rs a quintal a km",
+    "commission_percent": "commission in percent",
+    "risk_percent": "risk in percent of the lot's value",
+    "capacity": "capacity in quintals",
+    "fair_share_percent": "fair share in percent",
+}

@@ -1,0 +1,41 @@
+"""A code with its numbers, and the errors that carry one."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from kalbhav.advice.codes import Action, Caution, Default, Fault
+from kalbhav.advice.english import FIELDS, SENTENCES
+from kalbhav.errors import KalbhavError
+
+
+@dataclass(frozen=True)
+class Note:
+    code: Action | Default | Caution | Fault
+    values: dict[str, Any] = field(default_factory=dict)  # numbers, dates and names
+    source: str | None = None  # where a default's figure was published
+
+    @property
+    def text(self) -> str:
+        spelt = {name: FIELDS[value] if name == "field" else _spelt(value) for name, value in self.values.items()}
+        return SENTENCES[self.code].format(**spelt)
+
+
+class AdviceError(KalbhavError):
+    def __init__(self, note: Note, line: int | None = None) -> None:
+        super().__init__(note, line)
+        self.note = note
+        self.line = line  # in a table of lots
+
+    def __str__(self) -> str:
+        return self.note.text if self.line is None else f"Line {self.line}: {self.note.text}"
+
+
+def note(code: Action | Default | Caution | Fault, source: str | None = None, **values: Any) -> Note:
+    return Note(code, values, source)
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, date):
+        return f"{value:%A} {value.day} {value:%B %Y}"
+    return f"{value:,.10g}" if isinstance(value, float) else str(value)
