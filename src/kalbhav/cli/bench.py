@@ -1,3 +1,135 @@
+"""`kalbhav bench`: build a benchmark, run a model on it, score it and report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from kalbhav.cli.common import AsJson, ModelName, ModelSettings, home_of, parse_settings, print_json
+from kalbhav.errors import KalbhavError
+
+if TYPE_CHECKING:
+    from kalbhav.bench import Benchmark
+
 app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, help="Build a benchmark like MandiBench, run models on it and score them.")
+app.add_typer(group, name="bench")
+
+_MAX_DIFFERENCES_SHOWN = 100
+
+Root = Annotated[Path, typer.Argument(help="A folder in MandiBench's layout.")]
+Baseline = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="The model in forecasts/ to count wins against. Default: chronos2.")
+]
+
+
+def _open(root: Path) -> "Benchmark":
+    from kalbhav.bench import Benchmark
+    from kalbhav.progress import note
+
+    bench = Benchmark(root)
+    windows = bench.window_table
+    note(f"{len(windows):,} windows of {windows['series_id'].n_unique():,} series.")
+    for assumption in bench.assumptions:
+        note(f"Assumed: {assumption}")
+    return bench
+
+
+@group.command()
+def evaluate(
+    root: Root,
+    submission: Annotated[Path | None, typer.Option(help="Forecasts to score: Parquet or CSV, or a folder.")] = None,
+    name: Annotated[str | None, typer.Option(help="The submission's name. Default: that of its file.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write all the scores to this .csv or .parquet.")] = None,
+    write_windows: Annotated[Path | None, typer.Option(help="Write the windows to this .csv or .parquet.")] = None,
+    baseline: Baseline = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a submission or, given none, check that the folder's forecasts reproduce its leaderboard."""
+    from kalbhav.bench.leaderboard import differences, stored_leaderboard
+    from kalbhav.bench.run_record import submission_name
+    from kalbhav.bench.text import summary_table, text_table
+    from kalbhav.progress import note
+    from kalbhav.tables import check_table_path, write_table
+
+    for path in filter(None, (out, write_windows)):
+        check_table_path(path)
+    if name and not submission:
+        raise KalbhavError("--name names a submission. Give --submission too, or leave --name out.")
+    bench = _open(root)
+    document: dict = {"windows": len(bench.window_table), "assumptions": bench.assumptions}
+    lines = []
+    if write_windows:
+        write_table(bench.window_table.drop("row"), write_windows)
+        lines.append(f"Wrote the windows to {write_windows}.")
+    if submission or out or not write_windows:
+        stored = None if submission else stored_leaderboard(bench)
+        if submission:
+            scores = bench.score_table(bench.read(submission), name or submission_name(submission), baseline)
+        else:
+            scores = bench.leaderboard(baseline)
+        if scores["win_rate"].is_null().all():
+            note("win_rate is empty, as forecasts/ has no chronos2. Name another model there with --baseline.")
+        if out:
+            write_table(scores, out)
+        document["scores"] = scores.to_dicts()
+        lines.append(summary_table(scores))
+        if stored is not None:
+            cells = differences(stored, scores)
+            document |= {"reproduced": cells.is_empty(), "differences": cells.to_dicts()}
+            lines.append("\nREPRODUCED" if cells.is_empty() else "\n" + text_table(cells, 8, _MAX_DIFFERENCES_SHOWN))
+    if as_json:
+        print_json(document)
+    else:
+        print("\n".join(lines))
+    if document.get("differences"):
+        raise KalbhavError(
+            f"The forecasts do not give the stored leaderboard: {len(document['differences']):,} cells differ. "
+            "Restore the changed files, or publish a model again to rewrite the leaderboard."
+        )
+
+
+@group.command()
+def run(
+    context: typer.Context,
+    root: Root,
+    model: ModelName,
+    out: Annotated[Path | None, typer.Option(help="The run's folder. Default: under runs/ in the home folder.")] = None,
+    settings: ModelSettings = None,
+    name: Annotated[str | None, typer.Option(help="A label for this variant. Default: the model's name.")] = None,
+    covariates: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of covariates.")] = None,
+    publish: Annotated[bool, typer.Option("--publish", help="Add the model to ROOT and its leaderboard.")] = False,
+    parallel: Annotated[bool, typer.Option("--parallel", help="Forecast several origins at once.")] = False,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard the run that --out holds.")] = False,
+    baseline: Baseline = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a model, forecast every origin and score it. An interrupted run resumes."""
+    from kalbhav.bench import leaderboard
+    from kalbhav.bench.run import run_model
+    from kalbhav.bench.text import run_summary, summary_table
+
+    bench = _open(root)
+    name = name or model
+    out = out or home_of(context).root / "runs" / bench.root.resolve().name / leaderboard.folder_name(name)
+    record = run_model(
+        bench,
+        model,
+        out,
+        parse_settings(settings),
+        name=name,
+        covariates_folder=covariates,
+        parallel=parallel,
+        restart=restart,
+    ).document()
+    quantiles = bench.read(out)
+    if publish:
+        scores = leaderboard.publish(bench, quantiles, name, baseline)
+    else:
+        scores = bench.score_table(quantiles, name, baseline)
+    if as_json:
+        print_json(record | {"out": str(out), "published": publish, "scores": scores.to_dicts()})
+    else:
+        print(summary_table(scores), run_summary(record, out), sep="\n\n")
+        if publish:
+            print(f"Published to {root}.")

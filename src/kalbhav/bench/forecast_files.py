@@ -1,0 +1,124 @@
+"""One Parquet or CSV file of forecasts, as typed columns."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kalbhav.bench.series_files import as_date
+from kalbhav.errors import KalbhavError
+from kalbhav.horizon import HORIZON, QUANTILE_COLUMNS
+
+COLUMNS = ("series_id", "origin", "h", *QUANTILE_COLUMNS)
+
+# A submission to MandiBench has 2.9 million rows, in 1 or 11 files.
+MAX_FILES = 20_000
+MAX_ROWS = 10_000_000
+MAX_EXPANDED_BYTES = 2_000_000_000
+MAX_TEXT_BYTES = 1000
+
+
+def forecast_files(folder: Path) -> list[Path]:
+    """The tables in the folder itself, hidden ones aside."""
+    return sorted(
+        path for path in folder.glob("[!.]*") if path.suffix.lower() in (".parquet", ".csv") and path.is_file()
+    )
+
+
+def read_forecast_file(path: Path, columns: Sequence[str]) -> pl.DataFrame:
+    """Some of COLUMNS. The keys are checked; a quantile that is not a number is null."""
+    with path.open("rb") as file:
+        is_parquet = file.read(4) == b"PAR1" or path.suffix.lower() == ".parquet"
+    given = _read_parquet(path, columns) if is_parquet else _read_csv(path, columns)
+    rows = given.select(_typed(name, given.schema[name]) for name in columns)
+    needs = {"series_id": "a series id", "origin": "a date, as YYYY-MM-DD", "h": f"a whole number from 1 to {HORIZON}"}
+    for name, need in needs.items():
+        if name in rows and (count := rows[name].null_count()):
+            first = rows[name].is_null().arg_true()[0]
+            raise KalbhavError(
+                f"{path}: {name} cannot be read in {count:,} of {len(rows):,} rows, such as row {first + 1:,}, where "
+                f"it is {given[name].cast(pl.String)[first]!r}. It must be {need}."
+            )
+    return rows
+
+
+def _typed(name: str, dtype: pl.DataType) -> pl.Expr:
+    column = pl.col(name)
+    if name == "origin":
+        return as_date(name, dtype)
+    if name == "series_id":
+        return column if dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
+    number = (column if dtype.is_numeric() else column.cast(pl.String)).cast(pl.Float64, strict=False)
+    if name == "h":
+        return pl.when(number.is_between(1, HORIZON), number == number.floor()).then(
+            number.cast(pl.Int64, strict=False)
+        )
+    return number
+
+
+def _match_columns(path: Path, names: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The file's name for each column. A level may be written `q0.1`, `0.1` or `q_0.10`."""
+    found: dict[str, list[str]] = {column: [] for column in columns}
+    for name in names:
+        key = re.sub(r"^q?_?(0\.\d)0*$", r"q\1", name.strip().lower().replace(" ", "_"))
+        found.get(key, []).append(name)
+    for problem, faulty in (("has no", 0), ("repeats the", 2)):
+        if listed := [column for column, matches in found.items() if min(len(matches), 2) == faulty]:
+            raise KalbhavError(
+                f"{path} {problem} column {', '.join(listed)}. Its columns must be {', '.join(COLUMNS)}."
+            )
+    return [found[column][0] for column in columns]
+
+
+def _read_parquet(path: Path, columns: Sequence[str]) -> pl.DataFrame:
+    try:
+        metadata = pq.read_metadata(path)
+        schema = metadata.schema.to_arrow_schema()
+        names = _match_columns(path, schema.names, columns)
+        for name in names:
+            _check_type(path, name, schema.field(name).type)
+        _check_size(path, metadata)
+        # Text stays a dictionary, so a long value repeated on many rows is refused before it is expanded.
+        with pq.ParquetFile(path, metadata=metadata, read_dictionary=names) as file:
+            table = file.read(names)
+        table.validate(full=True)
+        for name in names:
+            _check_text(path, name, table[name])
+        return pl.DataFrame(table.rename_columns(list(columns)))
+    except KalbhavError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, pl.exceptions.PolarsError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise KalbhavError(f"{path} is not a sound Parquet file: {cause!r}. Write it again.") from error
+
+
+def _check_type(path: Path, name: str, dtype: pa.DataType) -> None:
+    kinds = ("integer", "floating", "decimal128", "date", "timestamp", "string", "large_string", "string_view", "null")
+    plain = dtype.value_type if pa.types.is_dictionary(dtype) else dtype
+    if not any(getattr(pa.types, f"is_{kind}")(plain) for kind in kinds):
+        raise KalbhavError(f"{path}: the column {name} holds {dtype}. Give one number, date or text in each cell.")
+
+
+def _check_size(path: Path, metadata: pq.FileMetaData) -> None:
+    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+    sizes = {
+        "rows": (sum(group.num_rows for group in groups), MAX_ROWS),
+        "bytes once expanded": (sum(group.total_byte_size for group in groups), MAX_EXPANDED_BYTES),
+    }
+    for unit, (size, limit) in sizes.items():
+        if size > limit:
+            raise KalbhavError(f"{path} has {size:,} {unit}, past the limit of {limit:,}. Write one file an origin.")
+
+
+def _check_text(path: Path, name: str, column: pa.ChunkedArray) -> None:
+    for chunk in column.chunks if pa.types.is_dictionary(column.type) else []:
+        if (pl.Series(chunk.dictionary).cast(pl.String).str.len_bytes() > MAX_TEXT_BYTES).any():
+            raise KalbhavError(f"{path}: {name} has a value past the limit of {MAX_TEXT_BYTES:,} bytes. Shorten it.")
+
+
+def _read_csv(path: Path, columns: Sequence[str]) -> pl.DataFrame:
+    rows = pl.read_csv(path, infer_schema=False)
+    return rows.select(_match_columns(path, rows.columns, columns)).rename(lambda name: name.lower())

@@ -1,0 +1,34 @@
+"""Scores as text for a terminal."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+
+def text_table(table: pl.DataFrame, decimals: int = 4, max_rows: int | None = None) -> str:
+    """Aligned columns: text to the left, numbers to the right, and a dash for null."""
+    columns = []
+    for column in table.head(max_rows or len(table)):
+        pattern = f".{decimals}f" if column.dtype.is_float() else ""
+        cells = [column.name, *("-" if value is None else format(value, pattern) for value in column)]
+        align = str.rjust if column.dtype.is_numeric() else str.ljust
+        width = max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
+    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    left_out = len(table) - (len(lines) - 1)
+    return "\n".join([*lines, *([f"... and {left_out:,} more"] if left_out else [])])
+
+
+def summary_table(leaderboard: pl.DataFrame) -> str:
+    """The slices `all` and `heldout`, with the best model first in each."""
+    rows = leaderboard.filter(pl.col("slice").is_in(["all", "heldout"])).sort("slice", "h", "wql")
+    return text_table(rows.select(column for column in rows if column.null_count() < len(rows)))
+
+
+def run_summary(record: dict[str, Any], out: Path) -> str:
+    return (
+        f"Training took {record['training_seconds']:,.1f} s, and {record['windows']:,} windows "
+        f"{record['prediction_seconds']:,.1f} s: {record['windows_per_second']:,.1f} a second. "
+        f"The fallback answered {record['fallback_windows']:,} of them.\nThe forecasts are in {out}."
+    )
