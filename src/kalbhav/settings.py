@@ -1,8 +1,10 @@
 """The operator's settings: `settings.toml` in the home folder, overridden by KALBHAV_* environment variables."""
 
+import re
 import tomllib
 from datetime import time
 from typing import Annotated, Any
+from urllib.parse import quote_plus, unquote
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
@@ -11,6 +13,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 
 ENVIRONMENT_PREFIX = "KALBHAV_"
+SECRET_SETTINGS = ("data_gov_key", "report_to", "database_url")
 
 _OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Secret = Annotated[SecretStr, BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)]
@@ -47,10 +50,18 @@ class Settings(BaseSettings):
 
     data_gov_url: _Address = "https://api.data.gov.in/resource"
     agmarknet_url: _Address = "https://api.agmarknet.gov.in/v1"
-    weather_archive_url: _Address = "https://archive-api.open-meteo.com/v1/archive"
-    weather_forecast_url: _Address = "https://api.open-meteo.com/v1/forecast"
+    weather_url: _Address = "https://archive-api.open-meteo.com/v1/archive"
     timeout_seconds: float = Field(60, gt=0)
     pause_factor: float = Field(1, ge=0)
+
+    def without_secrets(self, text: str) -> str:
+        """Text from outside, such as another library's error, with the key and any password starred out."""
+        urls = [url.get_secret_value() for url in (self.database_url, *self.report_to)]
+        passwords = [found for url in urls for found in re.findall(r"://[^:/]*:(.+)@", url)]
+        for secret in filter(None, [*urls, *passwords, self.data_gov_key.get_secret_value()]):
+            for spelling in (secret, quote_plus(secret), unquote(secret)):
+                text = text.replace(spelling, "***")
+        return text
 
     @classmethod
     def settings_customise_sources(
@@ -64,8 +75,7 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
-def load_settings(home: Home) -> Settings:
-    """The defaults where there is no file. No error shows a value, since it may be a key."""
+def written_settings(home: Home) -> dict[str, Any]:
     try:
         written = tomllib.loads(home.settings.read_text(encoding="utf-8-sig")) if home.settings.exists() else {}
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
@@ -76,8 +86,13 @@ def load_settings(home: Home) -> Settings:
         raise KalbhavError(
             f"{home.settings} has no setting called {unknown[0]!r}. Choose from: {', '.join(Settings.model_fields)}."
         )
+    return written
+
+
+def load_settings(home: Home) -> Settings:
+    """The defaults where there is no file. No error shows a value, since it may be a key."""
     try:
-        return Settings(**written)
+        return Settings(**written_settings(home))
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])

@@ -17,7 +17,7 @@ from kalbhav.outlook import Outlook
 from kalbhav.release.disk import discard
 from kalbhav.stored import Format
 
-FORMAT = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
+_FORMAT = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
 _ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")
 _IMPUTED = "imputed.parquet"
 
@@ -37,6 +37,11 @@ class Release:
 
 def case_tables(home: Home) -> Path:
     return home.releases / "cases"
+
+
+def case_table_of(home: Home, folder: Path) -> Path | None:
+    name = _FORMAT.read(folder, verify=False)["case_table"]
+    return case_tables(home) / name if name else None
 
 
 def release_folders(home: Home) -> list[Path]:
@@ -67,7 +72,7 @@ def write_release(
         "simulated": outlook.simulated,
         "case_table": support.table.fingerprint if support else None,
     }
-    with FORMAT.writing(home.releases / release_id, details) as draft:
+    with _FORMAT.writing(home.releases / release_id, details) as draft:
         for name, array in arrays.items():
             np.save(draft / f"{name}.npy", array, allow_pickle=False)
         outlook.series.write_parquet(draft / "series.parquet")
@@ -80,7 +85,7 @@ def write_release(
 def read_release(home: Home, release_id: str) -> Release:
     """Check the files, and map the arrays from disk."""
     folder = home.releases / release_id
-    details = FORMAT.read(folder)
+    details = _FORMAT.read(folder)
 
     def mapped(name: str) -> np.ndarray:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))

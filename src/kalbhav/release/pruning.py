@@ -8,7 +8,7 @@ from sqlalchemy import select
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 from kalbhav.release.disk import bytes_in, discard, sweep_drafts
-from kalbhav.release.folder import FORMAT, case_tables, release_folders
+from kalbhav.release.folder import case_table_of, case_tables, release_folders
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 
@@ -41,7 +41,7 @@ def prune(home: Home, budget_bytes: int) -> int:
 
 def _tables_of(home: Home, folder: Path) -> list[Path]:
     with suppress(KalbhavError):
-        name = FORMAT.read(folder, verify=False)["case_table"]
-        return [case_tables(home) / name] if name else []
+        table = case_table_of(home, folder)
+        return [table] if table else []
     # There is no telling which table an unreadable release needs.
     return list(case_tables(home).glob("*"))

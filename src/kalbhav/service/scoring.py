@@ -28,7 +28,7 @@ _KEY = ["series_id", "origin"]
 
 
 def keep_forecasts(home: Home, outlook: Outlook) -> None:
-    """The first forecast published for a series and origin is the one that counts, so running again rewrites nothing."""
+    """The first forecast published for a series and origin is the one that counts. A later one cannot rewrite it."""
     path = month_path(home, outlook.origin)
     kept = read_month(path)
     figures = {

@@ -36,8 +36,9 @@ _URL_FORM = "postgresql://user:password@host/database, with any @, : or / in the
 
 
 class Database:
-    def __init__(self, home: Home) -> None:
-        url = load_settings(home).database_url.get_secret_value()
+    def __init__(self, home: Home, *, in_file: bool = False) -> None:
+        """`in_file` takes the home's SQLite file, whatever the settings say."""
+        url = "" if in_file else load_settings(home).database_url.get_secret_value()
         self._file = home.database
         self._server = _server_url(url) if url else None
 

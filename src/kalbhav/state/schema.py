@@ -63,13 +63,12 @@ runs = Table(
     Column("report", JSON),
 )
 
-# One row for each source, day, state and commodity asked for. An empty state or commodity stands for all.
+# The last reading of each day. `selection` stands for the states and commodities that were asked for.
 fetched_days = Table(
     "fetched_days",
     metadata,
     Column("source", String, primary_key=True),
-    Column("state", String, primary_key=True),
-    Column("commodity", String, primary_key=True),
+    Column("selection", String, primary_key=True),
     Column("day", Date, primary_key=True),
     Column("rows", Integer, nullable=False),
     Column("complete", Boolean, nullable=False),

@@ -32,9 +32,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "fetched_days",
-        *_required(source=sa.String, state=sa.String, commodity=sa.String, day=sa.Date),
+        *_required(source=sa.String, selection=sa.String, day=sa.Date),
         *_required(rows=sa.Integer, complete=sa.Boolean, fetched_on=sa.Date),
-        sa.PrimaryKeyConstraint("source", "state", "commodity", "day"),
+        sa.PrimaryKeyConstraint("source", "selection", "day"),
     )
     op.create_table(
         "trainings",

@@ -1,0 +1,42 @@
+"""Daily weather from Open-Meteo's archive. The data is CC BY 4.0; the free service is for non-commercial use."""
+
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from kalbhav.sources.services.caller import Caller
+
+# Open-Meteo's names, and those of the covariates they become.
+VARIABLES = {"precipitation_sum": "rain_mm", "temperature_2m_max": "max_temp_c", "temperature_2m_min": "min_temp_c"}
+
+
+def counted_calls(first_day: date, last_day: date) -> float:
+    """How many calls the service counts a request for one place as."""
+    return max(1, len(VARIABLES) / 10 * ((last_day - first_day).days + 1) / 14)
+
+
+class OpenMeteo(Caller):
+    name = "Open-Meteo"
+    pause_seconds = 0.2  # for each counted call; it allows 600 a minute
+
+    def read_place(self, latitude: float, longitude: float, first_day: date, last_day: date) -> pl.DataFrame:
+        """`date` and a column for each variable. The newest days, which it may not have yet, are left out."""
+
+        def read(document: dict[str, Any]) -> pl.DataFrame:
+            daily = document["daily"]
+            return pl.DataFrame(
+                [pl.Series("date", daily["time"], pl.String).str.to_date("%Y-%m-%d")]
+                + [pl.Series(name, daily[variable], pl.Float64) for variable, name in VARIABLES.items()]
+            )
+
+        query = {
+            "latitude": latitude,
+            "longitude": longitude,
+            "start_date": first_day.isoformat(),
+            "end_date": last_day.isoformat(),
+            "daily": ",".join(VARIABLES),
+            "timezone": "Asia/Kolkata",
+        }
+        days = self._call(self._settings.weather_url, read, query=query, weight=counted_calls(first_day, last_day))
+        return days.filter(pl.col("date").is_between(first_day, last_day)).drop_nulls()
