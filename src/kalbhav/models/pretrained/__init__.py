@@ -1,0 +1,1 @@
+"""Foundation models. Torch is imported only when one of them is run."""
