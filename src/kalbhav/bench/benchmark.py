@@ -18,12 +18,15 @@ from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates, History, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.baselines import CONTEXT_DAYS
+from kalbhav.stored import MANIFEST, Format
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_BASELINE = "chronos2"
 FORECASTS_FOLDER = "forecasts"
+# Only a folder that kalbhav built has a manifest. Its checksums are not held against it, as people edit the splits.
+BUILT = Format("benchmark", 1, "Build it again, or delete its manifest.json.")
 
 
 class Benchmark:
@@ -37,6 +40,8 @@ class Benchmark:
                     f"{root} is not a benchmark: it has no {name}. Give MandiBench's folder, or make one with "
                     "`kalbhav bench build`."
                 )
+        if (self.root / MANIFEST).exists():
+            BUILT.read(self.root, verify=False)
         self.splits, self.assumptions = read_splits(self.root / SPLITS_FILE)
         self._first_day = self.splits.origins[0] - timedelta(days=CONTEXT_DAYS)
         self._shipped_scores: dict[str, metrics.WindowScores] = {}
@@ -84,7 +89,7 @@ class Benchmark:
     @cached_property
     def last(self) -> np.ndarray:
         """(windows,): the last price in the context."""
-        return np.concatenate([last_quotes(context)[0] for context in self._spans(-CONTEXT_DAYS, 0)])
+        return np.concatenate([last_quotes(context)[0] for context in self.prices_by_origin(-CONTEXT_DAYS, 0)])
 
     @cached_property
     def actual(self) -> np.ndarray:
@@ -93,17 +98,22 @@ class Benchmark:
 
     def prices(self, start: int, stop: int) -> np.ndarray:
         """(windows, days) from `start` up to `stop`, which count days from the origin and lie in -512 to 30."""
-        return np.concatenate(list(self._spans(start, stop)))
+        return np.concatenate(list(self.prices_by_origin(start, stop)))
+
+    def prices_by_origin(self, start: int, stop: int) -> Iterator[np.ndarray]:
+        """The same, an origin at a time."""
+        for (origin,), windows in self.window_table.group_by("origin", maintain_order=True):
+            yield self._grid[windows["row"].to_numpy(), self._column(origin) + start : self._column(origin) + stop]
 
     def history(self, origin: date, covariates: Covariates | None = None) -> History:
         """What a forecast may see: every state, and no row from the origin on."""
-        return History(origin, self._located, self._source.before(origin), covariates)
+        return History(origin, self._located, self._source.before(origin), covariates, self.splits.simulated)
 
     def training_history(self, covariates: Covariates | None = None) -> History:
         """What training may see: no row from the first origin on, and none from a held-out state."""
         origin = self.splits.origins[0]
         source = self._source.before(origin).without(self.series.filter("heldout")["series_id"].to_list())
-        return History(origin, self._located.filter(~pl.col("heldout")), source, covariates)
+        return History(origin, self._located.filter(~pl.col("heldout")), source, covariates, self.splits.simulated)
 
     def read(self, submission: str | Path) -> np.ndarray:
         """(windows, 30, 9) from a submission's file or folder, which is checked."""
@@ -166,15 +176,11 @@ class Benchmark:
 
     @cached_property
     def _scale(self) -> np.ndarray:
-        contexts = self._spans(-CONTEXT_DAYS, 0)
+        contexts = self.prices_by_origin(-CONTEXT_DAYS, 0)
         return np.concatenate([metrics.mase_scale(context, self.splits.season_length) for context in contexts])
 
     def _column(self, day: date) -> int:
         return (day - self._first_day).days
-
-    def _spans(self, start: int, stop: int) -> Iterator[np.ndarray]:
-        for (origin,), windows in self.window_table.group_by("origin", maintain_order=True):
-            yield self._grid[windows["row"].to_numpy(), self._column(origin) + start : self._column(origin) + stop]
 
     def _shipped_windows(self) -> pl.DataFrame:
         keys = ["series_id", "origin"]

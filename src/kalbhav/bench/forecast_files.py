@@ -2,23 +2,35 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from kalbhav import limits
 from kalbhav.bench.series_files import as_date
 from kalbhav.errors import KalbhavError
 from kalbhav.horizon import HORIZON, QUANTILE_COLUMNS
+from kalbhav.sources.user_table import Column, read_table
 
 COLUMNS = ("series_id", "origin", "h", *QUANTILE_COLUMNS)
 
 # A submission to MandiBench has 2.9 million rows, in 1 or 11 files.
 MAX_FILES = 20_000
 MAX_ROWS = 10_000_000
-MAX_EXPANDED_BYTES = 2_000_000_000
+MAX_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 1000
+_MAX_HEADER_BYTES = 10_000
+
+_PLAIN_TYPES = {"series_id": pl.Categorical, "origin": pl.Categorical}
+_LOOSE_COLUMNS = {
+    "series_id": Column("series_id"),
+    "origin": Column("origin", kind="date"),
+    "h": Column("h", kind="number"),
+    **{name: Column(name, [name.removeprefix("q")], kind="number", blanks=True) for name in QUANTILE_COLUMNS},
+}
 
 
 def forecast_files(folder: Path) -> list[Path]:
@@ -32,7 +44,7 @@ def read_forecast_file(path: Path, columns: Sequence[str]) -> pl.DataFrame:
     """Some of COLUMNS. The keys are checked; a quantile that is not a number is null."""
     with path.open("rb") as file:
         is_parquet = file.read(4) == b"PAR1" or path.suffix.lower() == ".parquet"
-    given = _read_parquet(path, columns) if is_parquet else _read_csv(path, columns)
+    given = _read_parquet(path, columns) if is_parquet else _read_text(path, columns)
     rows = given.select(_typed(name, given.schema[name]) for name in columns)
     needs = {"series_id": "a series id", "origin": "a date, as YYYY-MM-DD", "h": f"a whole number from 1 to {HORIZON}"}
     for name, need in needs.items():
@@ -80,13 +92,16 @@ def _read_parquet(path: Path, columns: Sequence[str]) -> pl.DataFrame:
         names = _match_columns(path, schema.names, columns)
         for name in names:
             _check_type(path, name, schema.field(name).type)
-        _check_size(path, metadata)
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        _check_limit(path, sum(group.num_rows for group in groups), MAX_ROWS, "rows")
+        _check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "bytes once unpacked")
         # Text stays a dictionary, so a long value repeated on many rows is refused before it is expanded.
         with pq.ParquetFile(path, metadata=metadata, read_dictionary=names) as file:
             table = file.read(names)
         table.validate(full=True)
         for name in names:
-            _check_text(path, name, table[name])
+            for chunk in table[name].chunks if pa.types.is_dictionary(table[name].type) else []:
+                _check_text(path, name, pl.Series(chunk.dictionary))
         return pl.DataFrame(table.rename_columns(list(columns)))
     except KalbhavError:
         raise
@@ -102,23 +117,30 @@ def _check_type(path: Path, name: str, dtype: pa.DataType) -> None:
         raise KalbhavError(f"{path}: the column {name} holds {dtype}. Give one number, date or text in each cell.")
 
 
-def _check_size(path: Path, metadata: pq.FileMetaData) -> None:
-    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    sizes = {
-        "rows": (sum(group.num_rows for group in groups), MAX_ROWS),
-        "bytes once expanded": (sum(group.total_byte_size for group in groups), MAX_EXPANDED_BYTES),
-    }
-    for unit, (size, limit) in sizes.items():
-        if size > limit:
-            raise KalbhavError(f"{path} has {size:,} {unit}, past the limit of {limit:,}. Write one file an origin.")
+def _check_limit(path: Path, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise KalbhavError(f"{path} has more than {limit:,} {unit}, which is the limit. Write one file an origin.")
 
 
-def _check_text(path: Path, name: str, column: pa.ChunkedArray) -> None:
-    for chunk in column.chunks if pa.types.is_dictionary(column.type) else []:
-        if (pl.Series(chunk.dictionary).cast(pl.String).str.len_bytes() > MAX_TEXT_BYTES).any():
-            raise KalbhavError(f"{path}: {name} has a value past the limit of {MAX_TEXT_BYTES:,} bytes. Shorten it.")
+def _check_text(path: Path, name: str, values: pl.Series) -> None:
+    if (values.cast(pl.String).str.len_bytes() > MAX_TEXT_BYTES).any():
+        raise KalbhavError(f"{path}: a {name} has more than {MAX_TEXT_BYTES:,} bytes, which is the limit. Shorten it.")
 
 
-def _read_csv(path: Path, columns: Sequence[str]) -> pl.DataFrame:
-    rows = pl.read_csv(path, infer_schema=False)
-    return rows.select(_match_columns(path, rows.columns, columns)).rename(lambda name: name.lower())
+def _read_text(path: Path, columns: Sequence[str]) -> pl.DataFrame:
+    """A CSV as programs write it is read directly, since it has millions of rows; any other, as people save tables."""
+    _check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    with path.open("rb") as file:
+        header = file.readline(_MAX_HEADER_BYTES).strip().replace(b'"', b"").split(b",")
+    if all(header.count(name.encode()) == 1 for name in columns) and len(header) <= limits.COLUMNS:
+        types = {name: _PLAIN_TYPES.get(name, pl.Float64) for name in columns}
+        with suppress(pl.exceptions.PolarsError):
+            plain = pl.scan_csv(path, infer_schema=False, schema_overrides=types, n_rows=MAX_ROWS + 1, glob=False)
+            rows = plain.select(columns).collect(engine="streaming")
+            _check_limit(path, len(rows), MAX_ROWS, "rows")
+            ids = rows["series_id"].unique().cast(pl.String)
+            _check_text(path, "series_id", ids)
+            dates = rows.select(pl.col("origin").unique()).select(as_date("origin", pl.String()))
+            if not (ids.has_nulls() or dates["origin"].has_nulls()) and (ids == ids.str.strip_chars()).all():
+                return rows
+    return read_table(path, [_LOOSE_COLUMNS[name] for name in columns]).drop("line")

@@ -27,9 +27,11 @@ class Splits:
     horizons: tuple[int, ...] = (7, 14, 30)
     heldout_states: tuple[str, ...] = MANDIBENCH_HELDOUT
     season_length: int = 7
+    simulated: bool = False  # the prices are invented
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), default=date.isoformat, indent=1)
+        given = {key: value for key, value in asdict(self).items() if value is not False}
+        return json.dumps(given, default=date.isoformat, indent=1)
 
 
 def name_key(name: str) -> str:
@@ -108,4 +110,4 @@ def read_splits(path: Path) -> tuple[Splits, list[str]]:
             raise KalbhavError(f"Cannot read the {field} in {path}: {problem}. Put them under the key {field!r}.")
         if field not in values:
             assumed.append(f"{path.name} gives no {field}: took MandiBench's, {getattr(Splits, field)}.")
-    return Splits(**values), assumed
+    return Splits(**values, simulated=entries.get("simulated") is True), assumed

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kalbhav.cli.common import AsJson, ModelName, ModelSettings, home_of, parse_settings, print_json
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, ModelName, ModelSettings, home_of, parse_settings, print_json
 from kalbhav.errors import KalbhavError
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ def _open(root: Path) -> "Benchmark":
     bench = Benchmark(root)
     windows = bench.window_table
     note(f"{len(windows):,} windows of {windows['series_id'].n_unique():,} series.")
+    if bench.splits.simulated:
+        note(SIMULATED_NOTICE)
     for assumption in bench.assumptions:
         note(f"Assumed: {assumption}")
     return bench
@@ -133,3 +135,24 @@ def run(
         print(summary_table(scores), run_summary(record, out), sep="\n\n")
         if publish:
             print(f"Published to {root}.")
+
+
+@group.command()
+def report(
+    root: Root,
+    out: Annotated[Path, typer.Argument(help="The HTML page to write.")],
+    submission: Annotated[list[Path] | None, typer.Option(help="More forecasts to compare. May be repeated.")] = None,
+    name: Annotated[list[str] | None, typer.Option(help="A name for each submission, in the same order.")] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="The model to measure skill against. Default: chronos2.")
+    ] = None,
+) -> None:
+    """Write one self-contained page that compares the folder's models and any submissions."""
+    from kalbhav.bench.comparison import named_submissions
+    from kalbhav.bench.report import write_benchmark_report
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise KalbhavError(f"The report is a web page, so end its name in .html, not {out.name!r}.")
+    bench = _open(root)
+    write_benchmark_report(bench, out, named_submissions(bench, submission or [], name or []), baseline)
+    print(f"Wrote {out}.")

@@ -6,7 +6,7 @@ import numpy as np
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.base import Model
-from kalbhav.models.baselines import CONTEXT_DAYS
+from kalbhav.models.baselines.spreads import context_prices
 
 
 class LastValue(Model):
@@ -19,7 +19,7 @@ class LastValue(Model):
         return {"spread": self.spread}
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
-        last, _ = last_quotes(history.prices(series, CONTEXT_DAYS))
+        last, _ = last_quotes(context_prices(history, series))
         normal = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
         ahead = np.arange(1, HORIZON + 1)[:, None]
         return last[:, None, None] * (1 + self.spread * np.sqrt(ahead) * normal)
