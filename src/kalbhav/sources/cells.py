@@ -1,0 +1,62 @@
+"""What all parsers of cells share: blanks, tidy text, and doing the work once for each distinct spelling."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+_BLANK = r"(?i)^(|[-–—_.]+|n\.?\s?[ar]\.?|#?n/a|nan|nat|null|none|nil|not (reported|available))$"
+# `tables.without_formulas` guards a cell with an apostrophe.
+_GUARD = r"^'(\s*[=+\-@]|[\t\r])"
+
+
+def per_spelling(cells: pl.Series, parse: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`parse(cells)`, computed on the distinct cells only."""
+    spellings = cells.drop_nulls().unique()
+    return spread(cells, spellings, parse(spellings))
+
+
+def spread(cells: pl.Series, spellings: pl.Series, meanings: pl.Series) -> pl.Series:
+    """Each cell's meaning, given that of each spelling."""
+    if meanings.null_count() == len(meanings):
+        return meanings.clear(len(cells)).alias(cells.name)
+    if meanings.dtype == cells.dtype and meanings.equals(spellings):
+        return cells
+    return cells.replace_strict(spellings, meanings, default=None, return_dtype=meanings.dtype)
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Text without padding or control characters; null where the cell stands for nothing, as `NR` and `-` do."""
+    text = (
+        cells.str.replace(_GUARD, "${1}")
+        .str.replace_all(r"[\u200b\u200e\u200f\ufeff]", "")
+        .str.replace_all(r"[\p{Cc}\p{Z}]", " ")
+        .str.strip_chars()
+        .str.normalize("NFC")
+    )
+    return text.set(text.str.contains(_BLANK).fill_null(False), None)
+
+
+def parse_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype.is_float():  # pandas makes floats of an empty column, and of codes with gaps
+        cells = cells.cast(pl.String).str.strip_suffix(".0")
+    return per_spelling(cells.cast(pl.String), tidy)
+
+
+def with_western_digits(text: pl.Series) -> pl.Series:
+    """Text with the digits of India's scripts, and full-width signs, in ASCII."""
+    zeros = range(0x0966, 0x0D67, 0x80)  # Devanagari to Malayalam
+    digits = {chr(zero + digit): str(digit) for zero in zeros for digit in range(10)}
+    return text.str.normalize("NFKC").str.replace_many(digits | {"−": "-", "–": "-"})
+
+
+def matching(cells: pl.Series, pattern: str) -> pl.Series:
+    if cells.dtype != pl.String:
+        return pl.repeat(False, len(cells), eager=True)
+    spellings = cells.drop_nulls().unique()
+    return cells.is_in(spellings.filter(spellings.str.contains(pattern)).implode()).fill_null(False)
+
+
+def quoted(cell: object) -> str:
+    """A user's cell, short and harmless enough for a message."""
+    text = str(cell)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
