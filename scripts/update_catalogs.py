@@ -1,0 +1,56 @@
+"""Bring each language's messages.po into step with the templates and the code. New messages are left empty.
+
+Usage: python scripts/update_catalogs.py
+"""
+
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po, write_po
+
+import kalbhav.web
+from kalbhav.advice.codes import Fault, Verdict
+from kalbhav.advice.english import SENTENCES
+from kalbhav.web.language.catalogs import LANGUAGES, SHIPPED, SOURCE_LANGUAGE
+
+TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
+_METHODS = [("**.py", "python"), ("templates/*.html", "jinja2.ext:babel_extract")]
+# The pages never show these, or say them in their own words.
+_UNSAID = (Fault.OUT_OF_RANGE, Verdict.ADVISED)
+
+
+def extract_messages() -> dict[str, list[str]]:
+    """Each message, with the files that use it."""
+    used: dict[str, list[str]] = {}
+    options = {"templates/*.html": {"silent": "false", "newstyle_gettext": "true"}}
+    for path, _, message, *_ in extract_from_dir(Path(kalbhav.web.__file__).parent, _METHODS, options):
+        used.setdefault(str(message), []).append(f"web/{Path(path).as_posix()}")
+    for code, sentence in SENTENCES.items():
+        if code not in _UNSAID:
+            used.setdefault(sentence, []).append("advice/english.py")
+    return used
+
+
+def read_catalog(path: Path) -> Catalog:
+    return read_po(path.read_text(encoding="utf-8").splitlines())
+
+
+def write_catalog(path: Path, catalog: Catalog) -> None:
+    with path.open("wb") as file:
+        write_po(file, catalog, width=0, ignore_obsolete=True)
+
+
+def main() -> None:
+    template = Catalog()
+    for message, paths in extract_messages().items():
+        template.add(message, locations=[(path, None) for path in dict.fromkeys(paths)])
+    for code in TRANSLATED:
+        path = SHIPPED / code / "messages.po"
+        catalog = read_catalog(path)
+        catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
+        write_catalog(path, catalog)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Pages and JSON over releases. Nothing here runs a model or changes stored data."""

@@ -1,0 +1,90 @@
+"""From a release to the API's documents."""
+
+import math
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+
+from kalbhav import clock
+from kalbhav.evidence import Case
+from kalbhav.horizon import MEDIAN, QUANTILE_COLUMNS
+from kalbhav.outlook import Outlook
+from kalbhav.web import facts
+from kalbhav.web.api import models
+from kalbhav.web.catalog import Catalog, Listing, Market
+
+_CREDIT = (
+    "Prices: Agmarknet, Directorate of Marketing and Inspection, Government of India. Places: GeoNames (CC BY 4.0)."
+)
+
+
+def release_info(catalog: Catalog) -> models.ReleaseInfo:
+    outlook = catalog.outlook
+    return models.ReleaseInfo(
+        id=catalog.release.id,
+        origin=outlook.origin,
+        model=outlook.model,
+        evidence_model=outlook.evidence_model,
+        simulated=outlook.simulated,
+        stale=facts.is_stale(outlook, clock.today()),
+        credit="Simulated prices. Places: GeoNames (CC BY 4.0)." if outlook.simulated else _CREDIT,
+    )
+
+
+def market_info(market: Market) -> dict[str, Any]:
+    plain = {name: getattr(market, name) for name in ("key", "name", "latitude", "longitude", "retail", "official")}
+    crops = sorted(listing.crop.key for listing in market.listings)
+    return plain | {"state": market.state.name, "district": market.district.name or None, "commodities": crops}
+
+
+def series_info(listing: Listing) -> dict[str, Any]:
+    plain = {name: getattr(listing, name) for name in ("series_id", "variety", "method", "similar_series", "last_day")}
+    return plain | {
+        "market_key": listing.market.key,
+        "commodity_key": listing.crop.key,
+        "state": listing.market.state.name,
+        "market": listing.market.name,
+        "commodity": listing.crop.name,
+        "most_traded": listing.varieties[0] is listing,
+        "retail": listing.market.retail,
+        "last_price": round(listing.last_price, 2),
+    }
+
+
+def series_prices(outlook: Outlook, listing: Listing) -> dict[str, Any]:
+    days = zip(
+        _rounded(outlook.recent_prices[listing.row]), _rounded(outlook.recent_arrivals[listing.row]), strict=True
+    )
+    prices = [
+        {"day": facts.recent_day(outlook, position), "price": price, "arrivals_tonnes": tonnes}
+        for position, (price, tonnes) in enumerate(days)
+        if price is not None
+    ]
+    return series_info(listing) | {"prices": prices}
+
+
+def series_forecast(outlook: Outlook, listing: Listing) -> dict[str, Any]:
+    quantiles = outlook.quantiles[listing.row].astype(np.float64).round(2).tolist()
+    days = [
+        {
+            "h": step + 1,
+            "day": outlook.origin + timedelta(days=step),
+            "quantiles": dict(zip(QUANTILE_COLUMNS, prices, strict=True)),
+            "chance_of_rise": round(chance, 4),
+            "direction": facts.direction(prices[MEDIAN], listing.last_price),
+        }
+        for step, (prices, chance) in enumerate(
+            zip(quantiles, outlook.chance_of_rise[listing.row].tolist(), strict=True)
+        )
+    ]
+    return series_info(listing) | {"days": days}
+
+
+def case_info(case: Case, weight: float) -> dict[str, Any]:
+    prices = {"prices_before": _rounded(case.prices_before), "prices_after": _rounded(case.prices_after)}
+    return vars(case) | prices | {"weight": weight, "last_price": round(case.last_price, 2)}
+
+
+def _rounded(values: np.ndarray) -> list[float | None]:
+    return [None if math.isnan(value) else round(value, 2) for value in values.tolist()]

@@ -1,0 +1,146 @@
+"""The geometry of the charts. The templates draw it as SVG, with words in the reader's language."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from kalbhav.evidence import LEAD_UP_DAYS, Case
+from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN
+from kalbhav.outlook import Outlook
+from kalbhav.release import PastForecast
+from kalbhav.web.catalog import Listing
+from kalbhav.web.facts import DayAhead
+
+_LEAST_SPAN = 0.2  # of the price, so that a wobble of a few rupees does not look like a crash
+_LABEL_HEIGHT = 19
+_INNER = 2  # the darker band runs from the 30% to the 70% quantile
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    x: int
+    y: int
+    price: float
+
+
+class Frame:
+    """Maps days and prices to whole units of the drawing, which keeps the page small."""
+
+    def __init__(self, days: tuple[int, int], prices: Sequence[float], box: tuple[int, int, int, int]) -> None:
+        left, self._top, right, bottom = box
+        low, high = min(prices), max(prices)
+        margin = max(_LEAST_SPAN * high - (high - low), 0) / 2
+        self._low, self._high = low - margin, high + margin
+        self._per_day = (right - left) / max(days[1] - days[0], 1)
+        self._day_zero = left - days[0] * self._per_day
+        self._per_rupee = (bottom - self._top) / (self._high - self._low)
+
+    def x(self, day: float) -> int:
+        return round(self._day_zero + day * self._per_day)
+
+    def y(self, price: float) -> int:
+        return round(self._top + (self._high - price) * self._per_rupee)
+
+    def mark(self, day: float, price: float) -> Mark:
+        return Mark(self.x(day), self.y(price), price)
+
+    def points(self, pairs: Iterable[tuple[int, float]]) -> str:
+        return " ".join([f"{self.x(day)},{self.y(price)}" for day, price in pairs])
+
+    def gridlines(self) -> list[Mark]:
+        """Two to four round prices."""
+        rough = (self._high - self._low) / 4
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough)
+        first, last = math.ceil(self._low / step), math.floor(self._high / step)
+        return [Mark(0, self.y(count * step), count * step) for count in range(first, last + 1)]
+
+
+def _quoted(prices: np.ndarray, first_day: int) -> list[tuple[int, float]]:
+    return [(day, price) for day, price in enumerate(prices.tolist(), first_day) if not math.isnan(price)]
+
+
+@dataclass(frozen=True, slots=True)
+class FanChart:
+    first_day: date
+    past: str
+    last: Mark
+    outer: str
+    inner: str
+    likely: str
+    end: Mark
+    labels: tuple[Mark, Mark, Mark]  # the last day's high, likely and low prices, moved apart to be read
+    gridlines: list[Mark]
+
+
+def fan_chart(outlook: Outlook, listing: Listing, until: DayAhead) -> FanChart:
+    """A month of prices, then the forecast opening from the last of them. Day 0 is the origin."""
+    past = _quoted(outlook.recent_prices[listing.row, -ACTIVE_DAYS:], -ACTIVE_DAYS)
+    last = ((listing.last_day - outlook.origin).days, listing.last_price)
+    levels = outlook.quantiles[listing.row, : until.step + 1].T.tolist()  # (9, days)
+    prices = [last[1], min(levels[0]), max(levels[-1]), *(price for _, price in past)]
+    frame = Frame((min(-ACTIVE_DAYS, last[0]), until.step), prices, (6, 38, 268, 206))
+
+    def band(level: int) -> str:
+        return frame.points([last, *enumerate(levels[-1 - level]), *reversed(list(enumerate(levels[level])))])
+
+    end = frame.mark(until.step, until.likely)
+    high = Mark(end.x, min(frame.y(until.high), end.y - _LABEL_HEIGHT), until.high)
+    low = Mark(end.x, max(frame.y(until.low), end.y + _LABEL_HEIGHT), until.low)
+    return FanChart(
+        outlook.origin - timedelta(days=ACTIVE_DAYS),
+        frame.points(past),
+        frame.mark(*last),
+        band(0),
+        band(_INNER),
+        frame.points([last, *enumerate(levels[MEDIAN])]),
+        end,
+        (high, end, low),
+        frame.gridlines(),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class CasePicture:
+    case: Case
+    before: str
+    after: str
+    start: Mark
+    end: Mark
+    start_day: date
+    end_day: date
+
+
+def case_picture(case: Case, step: int) -> CasePicture:
+    """Two weeks before the case and a month after, marked at its price nearest to the day in question."""
+    before, after = _quoted(case.prices_before, -LEAD_UP_DAYS), _quoted(case.prices_after, 0)
+    start = (before[-1][0] if before else -1, case.last_price)
+    end = min(after, key=lambda pair: abs(pair[0] - step), default=start)
+    prices = [price for _, price in (*before, start, *after)]
+    frame = Frame((-LEAD_UP_DAYS, HORIZON - 1), prices, (8, 10, 292, 74))
+    days = (case.origin + timedelta(days=day) for day, _ in (start, end))
+    lines = frame.points([*before[:-1], start]), frame.points([start, *after])
+    return CasePicture(case, *lines, frame.mark(*start), frame.mark(*end), *days)
+
+
+@dataclass(frozen=True, slots=True)
+class RecordBar:
+    x: int
+    top: int
+    bottom: int
+    price_y: int
+    hit: bool
+
+
+def record_chart(scored: Sequence[PastForecast]) -> tuple[list[RecordBar], list[Mark]]:
+    """A bar for each forecast range, a mark for the price that came, and the gridlines."""
+    rows = [(past.high, past.low, past.price or 0) for past in scored]
+    frame = Frame((-1, len(rows)), [price for row in rows for price in row], (54, 22, 330, 150))
+    bars = [
+        RecordBar(frame.x(position), frame.y(high), frame.y(low), frame.y(price), low <= price <= high)
+        for position, (high, low, price) in enumerate(rows)
+    ]
+    return bars, frame.gridlines()

@@ -1,0 +1,25 @@
+"""The advice's coded notes as sentences. Its own English sentences are the messages that the catalogs translate."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from kalbhav.advice.english import SENTENCES
+from kalbhav.advice.notes import Note
+from kalbhav.web.language.catalogs import Language
+from kalbhav.web.language.numbers import amount
+
+_NAMED = ("market", "commodity", "variety")
+
+
+def in_words(language: Language, note: Note, spellings: Mapping[str, tuple[str, ...]]) -> str:
+    """`spellings` has those of each market's town, so that a market reads the same here as on its own page."""
+
+    def spelt(name: str, value: Any) -> Any:
+        if isinstance(value, date):
+            return language.day(value, "EEEE, d MMMM")
+        if isinstance(value, int | float):
+            return amount(value, 0 if name == "km" else 3)
+        return language.names.local(value or "", spellings.get(value, ())) if name in _NAMED else value
+
+    return language.say(SENTENCES[note.code], **{name: spelt(name, value) for name, value in note.values.items()})

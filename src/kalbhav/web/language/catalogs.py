@@ -1,0 +1,97 @@
+"""The languages, each with its gettext catalogs. They are read as `.po` text, so a correction needs no compile step."""
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+
+from babel.dates import format_date, get_day_names
+from babel.messages.pofile import PoFileError, read_po
+
+from kalbhav.errors import KalbhavError
+from kalbhav.home import Home
+from kalbhav.web.language.names import Names
+from kalbhav.web.language.transliteration import Script
+
+SHIPPED = Path(__file__).parent.parent / "locale"
+SOURCE_LANGUAGE = "en"
+# Each language's own name, and its script.
+LANGUAGES: dict[str, tuple[str, Script | None]] = {
+    "en": ("English", None),
+    "hi": ("हिन्दी", "Devanagari"),
+    "or": ("ଓଡ଼ିଆ", "Odia"),
+    "mr": ("मराठी", "Devanagari"),
+    "kn": ("ಕನ್ನಡ", "Kannada"),
+    "ta": ("தமிழ்", "Tamil"),
+}
+
+
+def N_(message: str) -> str:
+    """Marks a message for the catalogs, to be translated when a page shows it."""
+    return message
+
+
+def placeholders(message: str) -> set[str]:
+    """Each `{name}`, and any stray brace."""
+    return set(re.findall(r"\{\w+\}|[{}]", message))
+
+
+class Language:
+    def __init__(self, code: str, corrections: Path | None = None) -> None:
+        """`corrections` is a folder laid out like the shipped one. Its entries win."""
+        self.code = code
+        self.name, script = LANGUAGES[code]
+        folders = [folder / code for folder in (SHIPPED, corrections) if folder]
+        self._messages = _read(folder / "messages.po" for folder in folders)
+        self.names = Names(_read(folder / "names.po" for folder in folders), script)
+        self.weekdays = list(dict(sorted(get_day_names("abbreviated", locale=code).items())).values())
+        self.day = lru_cache(maxsize=4096)(self._day)
+
+    def say(self, message: str, /, **values: object) -> str:
+        """Plain text. A page escapes it like any other, so neither a name nor a translation can be markup."""
+        return self._messages.get(message, message).format_map(values)
+
+    def _day(self, day: date, pattern: str = "d MMM") -> str:
+        return format_date(day, pattern, locale=self.code)
+
+
+def load_languages(home: Home) -> dict[str, Language]:
+    return {code: Language(code, home.root / "locale") for code in LANGUAGES}
+
+
+def preferred(accept_language: str, default: str) -> str:
+    """The language that an Accept-Language header ranks highest among ours."""
+    weights: dict[str, float] = {}
+    for wish in accept_language.lower().split(","):
+        tag, _, weight = wish.replace(" ", "").partition(";q=")
+        with suppress(ValueError):
+            if (code := tag.partition("-")[0]) in LANGUAGES and float(weight or 1) > weights.get(code, 0):
+                weights[code] = float(weight or 1)
+    return max(weights, key=weights.__getitem__, default=default)
+
+
+def check_language(code: str) -> str:
+    if code not in LANGUAGES:
+        raise KalbhavError(f"There is no language {code!r}. Choose from: {', '.join(LANGUAGES)}.")
+    return code
+
+
+def _read(paths: Iterable[Path]) -> Mapping[str, str]:
+    entries = {}
+    for path in filter(Path.exists, paths):
+        try:
+            catalog = read_po(path.read_text(encoding="utf-8-sig").splitlines(), abort_invalid=True)
+        except (PoFileError, UnicodeError) as error:
+            raise KalbhavError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
+        for entry in catalog:
+            if entry.id and entry.string and not entry.fuzzy:
+                source, translation = str(entry.id), str(entry.string)
+                if placeholders(source) != placeholders(translation):
+                    raise KalbhavError(
+                        f"{path}, line {entry.lineno}: the translation of {source!r} must have the same "
+                        "{placeholders}, untranslated."
+                    )
+                entries[source] = translation
+    return entries

@@ -1,0 +1,35 @@
+"""Numbers as India writes them. Digits are the ones on banknotes and phones, in every language."""
+
+import re
+
+KG_PER_QUINTAL = 100
+_LAKH_PAIRS = re.compile(r"(\d)(?=(?:\d\d)*\d{3}$)")
+_TYPED = re.compile(r"-?(\d+|\d{1,3}(,\d{2,3})*,\d{3})?(\.\d+)?")
+
+
+def read_number(text: str) -> float | None:
+    """A number as typed, in the digits of any script. "1,5" is None: it could mean two things."""
+    text = text.strip().replace("−", "-")
+    return float(text.replace(",", "")) if text.strip("-") and _TYPED.fullmatch(text) else None
+
+
+def grouped(value: float, decimals: int = 0) -> str:
+    """12,34,567"""
+    whole, point, fraction = f"{abs(value):.{decimals}f}".partition(".")
+    sign = "−" if round(value, decimals) < 0 else ""
+    return sign + (_LAKH_PAIRS.sub(r"\1,", whole) if len(whole) > 3 else whole) + point + fraction
+
+
+def amount(value: float, decimals: int = 2) -> str:
+    """With decimals only where the value has them."""
+    return grouped(value, decimals).rstrip("0").rstrip(".") if decimals else grouped(value)
+
+
+def rupees(value: float) -> str:
+    return ("−₹" if round(value) < 0 else "₹") + grouped(abs(value))
+
+
+def rupees_per_kg(per_quintal: float) -> str:
+    """Paise are shown below Rs 100, where they matter."""
+    price = per_quintal / KG_PER_QUINTAL
+    return "₹" + grouped(price, 2 if price < 100 else 0).removesuffix(".00")

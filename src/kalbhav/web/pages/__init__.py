@@ -1,0 +1,1 @@
+"""What each page shows. These functions know no language and no HTTP."""

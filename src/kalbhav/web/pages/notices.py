@@ -1,0 +1,35 @@
+"""The status page, and the pages that only say one thing."""
+
+from datetime import datetime
+
+from kalbhav import clock, release
+from kalbhav.home import Home
+from kalbhav.release.folder import newest_quote
+from kalbhav.web.catalog import Catalog
+from kalbhav.web.language.catalogs import N_
+from kalbhav.web.rendering import Page, Refusal
+
+UNPUBLISHED = N_("No forecasts have been published yet. Please come back later.")
+
+
+def status(home: Home, catalog: Catalog | None, failing: bool = False) -> Page:
+    run = release.status(home)["last_run"]
+    values = {
+        "catalog": catalog,
+        "failing": failing,
+        "newest_quote": catalog and newest_quote(catalog.outlook),
+        "run": run,
+        "started_at": run and datetime.fromisoformat(run["started_at"]).astimezone(clock.INDIA),
+        "overall": release.overall_record(home),
+    }
+    return Page("status", "status.html", values)
+
+
+def offline() -> Page:
+    message = N_("This page needs the network. Your saved crops still open.")
+    return Page("notice", "offline.html", {"message": message, "values": {}, "for_operator": False})
+
+
+def refused(refusal: Refusal) -> Page:
+    values = {"message": refusal.message, "values": refusal.values, "for_operator": refusal.message == UNPUBLISHED}
+    return Page("notice", "index.html", values, refusal.status)

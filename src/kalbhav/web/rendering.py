@@ -1,0 +1,112 @@
+"""Turning a page's facts into HTML in one language."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from kalbhav.outlook import Outlook
+from kalbhav.web import facts
+from kalbhav.web.addresses import way_up
+from kalbhav.web.assets import CONTENT_POLICY, THEME_COLOUR, assets_version
+from kalbhav.web.language import numbers
+from kalbhav.web.language.advice_words import in_words
+from kalbhav.web.language.catalogs import Language
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a page shows, in no language yet."""
+
+    template: str
+    path: str  # its own address within a language
+    values: dict[str, Any] = field(default_factory=dict)
+    status: int = 200
+
+
+class Refusal(Exception):
+    """A request that gets no answer. The message is one marked for the catalogs."""
+
+    def __init__(self, status: int, message: str, retry_after: int | None = None, **values: object) -> None:
+        super().__init__(message.format_map(values))
+        self.status, self.message, self.values = status, message, values
+        self.headers = {"retry-after": str(retry_after)} if retry_after else {}
+
+
+class Renderer:
+    def __init__(self, languages: Mapping[str, Language], static: bool = False) -> None:
+        """A `static` site has no server behind it, so its pages leave out the forms."""
+        self.languages = languages
+        self._environments = {code: self._environment(language, static) for code, language in languages.items()}
+
+    def render(
+        self, page: Page, code: str, outlook: Outlook | None, today: date, query: str = "", root: str | None = None
+    ) -> bytes:
+        """`root` leads to the site's root, for a page that is shown at another address than its own."""
+        template = self._environments[code].get_template(f"{page.template}.html")
+        up = way_up(page.path) if root is None else f"{root}{code}/"
+        frame = {"path": page.path, "up": up, "query": query, "today": today, "outlook": outlook}
+        return template.render(frame, **page.values).encode()
+
+    def _environment(self, language: Language, static: bool) -> Environment:
+        environment = Environment(
+            loader=PackageLoader("kalbhav.web"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+
+        def name(named: Any) -> str:
+            """Of a market, a crop or a place, or of a bare label."""
+            return language.names.local(*((named,) if isinstance(named, str) else (named.name, named.spellings)))
+
+        def in_order(items: Iterable[Any], attribute: str | None = None) -> list[Any]:
+            return sorted(items, key=lambda item: name(getattr(item, attribute) if attribute else item).casefold())
+
+        def in_every_language(*named: Any) -> dict[str, list[str]]:
+            return {
+                code: [other.names.local(each.name, each.spellings) for each in named]
+                for code, other in self.languages.items()
+            }
+
+        environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+        environment.filters.update(
+            name=name,
+            in_order=in_order,
+            in_words=partial(in_words, language),
+            day=language.day,
+            full_day=lambda day: language.day(day, "d MMM y"),
+            week_day=lambda day: language.day(day, "EEE, d MMM"),
+            grouped=numbers.grouped,
+            amount=numbers.amount,
+            rupees=numbers.rupees,
+            per_kg=numbers.rupees_per_kg,
+            percent=lambda share: f"{share:.0%}",
+            price=lambda price: _in_both_units("span", price),
+            svg_price=lambda price: _in_both_units("tspan", price),
+        )
+        environment.globals.update(
+            _=language.say,
+            language=language,
+            languages=self.languages,
+            in_every_language=in_every_language,
+            facts=facts,
+            static=static,
+            version=assets_version(),
+            content_policy=CONTENT_POLICY,
+            theme_colour=THEME_COLOUR,
+        )
+        return environment
+
+
+def _in_both_units(tag: str, price: float) -> Markup:
+    """The style sheet shows one of the two, so the unit changes with no script and no network."""
+    return Markup(
+        f"<{tag} class=q>{numbers.rupees(price)}</{tag}><{tag} class=k>{numbers.rupees_per_kg(price)}</{tag}>"
+    )

@@ -1,0 +1,174 @@
+"""From a request for a page to its answer."""
+
+import logging
+from datetime import date
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from kalbhav import clock
+from kalbhav.advice import room_table
+from kalbhav.errors import KalbhavError
+from kalbhav.tables import without_formulas
+from kalbhav.web.addresses import way_up
+from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
+from kalbhav.web.context import Context
+from kalbhav.web.guards import LARGEST_BODY, LONGEST_SEARCH
+from kalbhav.web.language.catalogs import LANGUAGES, N_, preferred
+from kalbhav.web.language.numbers import read_number
+from kalbhav.web.live import Served
+from kalbhav.web.pages import advice, board, finding, forecast, notices, room
+from kalbhav.web.pages.finding import found
+from kalbhav.web.rendering import Page, Refusal
+
+_log = logging.getLogger("kalbhav.web")
+
+
+async def respond(context: Context, request: Request) -> Response:
+    address = request.path_params["address"]
+    code, _, path = address.partition("/")
+    if address in assets():
+        # An asset's URL changes with its contents. Only the worker's cannot.
+        lasting = address != WORKER and request.url.query
+        headers = {"cache-control": "max-age=31536000, immutable" if lasting else "no-cache"}
+        return Response(assets()[address], headers=headers, media_type=MEDIA_TYPES[PurePosixPath(address).suffix])
+    if address in ("", "index.html") or (code in LANGUAGES and not path):
+        start = f"{way_up(address)}{code if code in LANGUAGES else _wanted_language(context, request)}/index.html"
+        return RedirectResponse(start, 302, {"vary": "Accept-Language, Cookie", "cache-control": "no-cache"})
+    if code in LANGUAGES and path == MANIFEST:
+        return Response(manifest(context.renderer.languages[code]), media_type=MEDIA_TYPES[".webmanifest"])
+    return await _Visit(context, request, address).answer()
+
+
+def broken(request: Request, error: Exception) -> Refusal:
+    """Logs the cause, which may name the server's paths, and keeps it from the public."""
+    _log.error("%r failed: %s", request.url.path, error, exc_info=None if isinstance(error, KalbhavError) else error)
+    return Refusal(500, N_("Something went wrong on the server. Try again later."))
+
+
+def _wanted_language(context: Context, request: Request) -> str:
+    chosen = request.cookies.get("language", "")
+    return (
+        chosen
+        if chosen in LANGUAGES
+        else preferred(request.headers.get("accept-language", ""), context.default_language)
+    )
+
+
+class _Visit:
+    def __init__(self, context: Context, request: Request, address: str) -> None:
+        self._context, self._request, self._address = context, request, address
+        code, _, self._path = address.partition("/")
+        self._known_language = code in LANGUAGES
+        self._code = code if self._known_language else _wanted_language(context, request)
+        self._served: Served | None = context.live.served
+        self._today: date = clock.today()
+
+    async def answer(self) -> Response:
+        try:
+            page = await self._page()
+        except Refusal as refusal:
+            return self._refused(refusal)
+        except Exception as error:
+            return self._refused(broken(self._request, error))
+        if isinstance(page, Response):
+            return page
+        if page.path != self._path and self._request.method != "POST":
+            # Not permanent: which variety leads may change, and a merge may be undone.
+            return RedirectResponse(way_up(self._path) + page.path + self._query, 302)
+        return self._html(page, self._query)
+
+    @property
+    def _query(self) -> str:
+        query = self._request.scope["query_string"]
+        return f"?{quote(query, safe='=&%+')}" if query else ""
+
+    def _html(self, page: Page, query: str = "", root: str | None = None) -> Response:
+        outlook = self._served.catalog.outlook if self._served else None
+        return HTMLResponse(
+            self._context.renderer.render(page, self._code, outlook, self._today, query, root), page.status
+        )
+
+    def _refused(self, refusal: Refusal) -> Response:
+        response = self._html(notices.refused(refusal), root=way_up(self._address))
+        response.headers.update(refusal.headers)
+        return response
+
+    async def _page(self) -> Page | Response:
+        context, request, today = self._context, self._request, self._today
+        kind, _, name = self._path.removesuffix(".html").partition("/")
+        if not self._known_language or (request.method == "POST" and kind != "room"):
+            raise finding.not_found()
+        if self._path == "offline.html":
+            return notices.offline()
+        if self._path == "status.html":
+            shown, failing = self._served and self._served.catalog, context.live.failing
+            return await context.lookups.run(request, lambda: notices.status(context.home, shown, failing))
+
+        served = self._served = context.served()
+        catalog, query = served.catalog, request.query_params
+        match kind, name:
+            case "forecast", _:
+                return forecast.forecast(catalog, found(catalog.listing(name)), today)
+            case "why", _:
+                return await context.lookups.run(
+                    request, lambda: forecast.why(catalog, found(catalog.listing(name)), today)
+                )
+            case "record", _:
+                listing = found(catalog.listing(name))
+                return await context.lookups.run(request, lambda: forecast.record(context.home, listing))
+            case "advice", _:
+                listing = found(catalog.listing(name))
+                if not query:
+                    return advice.advice(catalog, listing, today, {})
+                return await context.advice.run(request, lambda: advice.advice(catalog, listing, today, query))
+            case "index", "":
+                return finding.home(catalog)
+            case "crops", "":
+                return finding.crops(catalog)
+            case "search", "":
+                text = query.get("q", "")[:LONGEST_SEARCH]
+                return await context.lookups.run(request, lambda: finding.search(served.search, text))
+            case "near", "":
+                return finding.near(catalog, read_number(query.get("lat", "")), read_number(query.get("lon", "")))
+            case "room", "":
+                return Page("choose_room", "room.html")
+            case "room", _:
+                return await self._room(served, name)
+            case "board", _:
+                return board.board(catalog, name, today, query.getlist("crop"))
+        return found({"state": finding.state, "market": finding.market, "crop": finding.crop}.get(kind))(catalog, name)
+
+    async def _room(self, served: Served, name: str) -> Page | Response:
+        market, languages = found(served.catalog.market(name)), self._context.renderer.languages.values()
+        if self._request.method != "POST":
+            return room.room(served.catalog, market, self._today, {}, languages)
+        typed = await _posted(self._request)
+        page = await self._context.room_plans.run(
+            self._request, lambda: room.room(served.catalog, market, self._today, typed, languages)
+        )
+        if "download" not in typed or not page.values["plan"]:
+            return page
+        # The byte-order mark makes Excel read farmers' names in Indian scripts.
+        table = without_formulas(room_table(page.values["plan"]).lazy()).collect().write_csv().encode("utf-8-sig")
+        return Response(
+            table, headers={"content-disposition": 'attachment; filename="plan.csv"'}, media_type="text/csv"
+        )
+
+
+async def _posted(request: Request) -> dict[str, str]:
+    """The form's fields. An uploaded file takes the place of the typed lots."""
+    try:
+        async with request.form(max_files=1, max_fields=20) as form:
+            typed = {name: value for name, value in form.items() if isinstance(value, str)}
+            upload = form.get("file")
+            if isinstance(upload, UploadFile) and upload.filename:
+                typed["lots"] = (await upload.read()).decode("utf-8-sig")
+    except (HTTPException, UnicodeError) as error:
+        message = N_("That file cannot be read. Save it as CSV (UTF-8), under {count} KB, or paste its rows.")
+        raise Refusal(getattr(error, "status_code", 400), message, count=LARGEST_BODY // 1024) from error
+    return {"lots": ""} | typed
