@@ -1,6 +1,6 @@
 """All that was known before an origin. It is a model's only view of the data."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -174,13 +174,18 @@ class History:
         cells = ((np.cumsum(present) - 1) * days)[row] + day
         return Panel(series.filter(present), first_day, days, rows, cells)
 
-    def prices(self, series_ids: Sequence[str], days: int) -> np.ndarray:
-        """(series, days): the modal prices of the days just before the origin."""
-        prices = np.full((len(series_ids), days), np.nan, dtype=np.float32)
+    def panels(self, series_ids: Sequence[str], days: int) -> Iterator[tuple[Panel, np.ndarray, np.ndarray]]:
+        """Each commodity's panel, with where its wanted series stand in `series_ids` and in the panel's rows."""
         for commodity, positions in self.by_commodity(series_ids).items():
             panel = self.panel(commodity, days)
             rows = panel.positions([series_ids[position] for position in positions])
-            prices[positions[rows >= 0]] = panel.price[rows[rows >= 0]]
+            yield panel, positions[rows >= 0], rows[rows >= 0]
+
+    def prices(self, series_ids: Sequence[str], days: int) -> np.ndarray:
+        """(series, days): the modal prices of the days just before the origin."""
+        prices = np.full((len(series_ids), days), np.nan, dtype=np.float32)
+        for panel, positions, rows in self.panels(series_ids, days):
+            prices[positions] = panel.price[rows]
         return prices
 
     def covariate(self, name: str, series_ids: Sequence[str], days: int) -> np.ndarray:
@@ -189,10 +194,10 @@ class History:
             raise KalbhavError(f"There is no covariate {name!r}. Known: {', '.join(self.covariate_names) or 'none'}.")
         return self._covariates.known(name, self.labels(series_ids), self.origin - timedelta(days=days), days)
 
-    def active(self) -> list[str]:
-        """The series with a quote recent enough to be forecast."""
-        panels = (self.panel(commodity, ACTIVE_DAYS) for commodity in self.commodities)
-        return sorted(series_id for panel in panels for series_id in panel.series["series_id"])
+    def active(self, series_ids: Sequence[str] | None = None) -> list[str]:
+        """Those of the series, by default of all, that have a quote recent enough to be forecast."""
+        ids = self.series["series_id"].to_list() if series_ids is None else series_ids
+        return [ids[row] for row in np.flatnonzero(~np.isnan(self.prices(ids, ACTIVE_DAYS)).all(axis=1))]
 
 
 class FrameSource:

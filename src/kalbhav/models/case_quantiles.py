@@ -1,11 +1,21 @@
-"""The quantiles and chances of many series at once, as `Evidence` gives them for one."""
+"""The quantiles and chances of many series at once. `Evidence` gives the same for one, slowly and plainly."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from kalbhav.evidence import Support
+from kalbhav.evidence.weighted import LEVEL_TOLERANCE, nominal_levels
 from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.parallel import map_jobs
+
+_SERIES_A_JOB = 64
+# A case's outcome and weight travel as one integer, so that one vectorised sort orders both. Positive floats sort as
+# their bits do, with NaN last.
+_ONE = int(np.float32(1).view(np.uint32))
+_INFINITY = int(np.float32(np.inf).view(np.uint32))
 
 
 class Summary(NamedTuple):
@@ -16,9 +26,70 @@ class Summary(NamedTuple):
 
 
 def summarise(support: Support) -> Summary:
-    quantiles = np.full((len(support.leaves), HORIZON, len(QUANTILES)), np.nan)
-    chances = np.full(quantiles.shape[:2], np.nan)
-    for row in range(len(quantiles)):
-        if evidence := support.evidence(row):
-            quantiles[row], chances[row] = evidence.quantiles(), evidence.chance_above()
-    return Summary(quantiles, chances)
+    count = len(support.leaves)
+    ratios = np.full((count, HORIZON, len(QUANTILES)), np.nan)
+    not_above = np.full((count, HORIZON), np.nan)
+    fill = partial(_summarise_rows, support, ratios, not_above)
+    for _ in map_jobs(fill, range(0, count, _SERIES_A_JOB), shared=True):
+        pass
+    return Summary(ratios * support.last_price[:, None, None], 1 - nominal_levels(not_above, support.levels))
+
+
+def _summarise_rows(support: Support, ratios: np.ndarray, not_above: np.ndarray, first: int) -> None:
+    table = support.table
+    outcome_bits = table.outcome.view(np.uint32)
+    for row in range(first, min(first + _SERIES_A_JOB, len(ratios))):
+        keys, weights = _gather(outcome_bits, table.leaf_starts, table.leaf_cases, support.leaves[row])
+        keys.sort(axis=1)
+        _read_off(keys, weights, support.levels[row].astype(np.float64), ratios[row], not_above[row])
+
+
+@njit(cache=True, nogil=True)
+def _gather(
+    outcome_bits: np.ndarray, leaf_starts: np.ndarray, leaf_cases: np.ndarray, leaves: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """(30, slots) keys, each an outcome above its slot's number, and the slots' weights."""
+    slots = 0
+    for leaf in leaves:
+        if leaf >= 0:
+            slots += leaf_starts[leaf + 1] - leaf_starts[leaf]
+    keys, weights = np.empty((HORIZON, slots), np.int64), np.empty(slots)
+    slot = 0
+    for leaf in leaves:
+        if leaf >= 0:
+            for member in range(leaf_starts[leaf], leaf_starts[leaf + 1]):
+                weights[slot] = 1 / (leaf_starts[leaf + 1] - leaf_starts[leaf])
+                for day in range(HORIZON):
+                    keys[day, slot] = np.int64(outcome_bits[leaf_cases[member], day] & 0x7FFFFFFF) << 32 | slot
+                slot += 1
+    return keys, weights
+
+
+@njit(cache=True, nogil=True)
+def _read_off(
+    keys: np.ndarray, weights: np.ndarray, levels: np.ndarray, ratios: np.ndarray, not_above: np.ndarray
+) -> None:
+    slots = len(weights)
+    cumulative = np.empty(slots)
+    bits = np.empty(1, np.uint32)
+    for day in range(HORIZON if slots else 0):
+        source = -1
+        for step in range(2 * HORIZON):
+            near = day + (step // 2 if step % 2 == 0 else -(step + 1) // 2)
+            if 0 <= near < HORIZON and keys[near, 0] >> 32 <= _INFINITY:
+                source = near
+                break
+        if source < 0:
+            return
+        traded, total, flat = 0, 0.0, 0.0
+        while traded < slots and keys[source, traded] >> 32 <= _INFINITY:
+            total += weights[keys[source, traded] & 0xFFFFFFFF]
+            cumulative[traded] = total
+            if keys[source, traded] >> 32 <= _ONE:
+                flat = total
+            traded += 1
+        not_above[day] = flat / total
+        for level in range(levels.shape[1]):
+            reached = np.searchsorted(cumulative[:traded], (levels[day, level] - LEVEL_TOLERANCE) * total)
+            bits[0] = keys[source, min(reached, traded - 1)] >> 32
+            ratios[day, level] = bits.view(np.float32)[0]

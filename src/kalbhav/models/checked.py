@@ -27,13 +27,18 @@ def checked_predict(model: Model, history: History, series: Sequence[str]) -> Pr
     return check_quantiles(model.predict(history, series) if len(series) else empty, history, series)
 
 
-def check_quantiles(raw: np.ndarray, history: History, series: Sequence[str]) -> Prediction:
+def check_shape(raw: np.ndarray, series: int) -> np.ndarray:
     quantiles = np.array(raw, dtype=np.float64)
-    expected = (len(series), HORIZON, len(QUANTILES))
+    expected = (series, HORIZON, len(QUANTILES))
     if quantiles.shape != expected:
         raise KalbhavError(
             f"The model returned an array of shape {quantiles.shape}. It must be {expected}: series, days, quantiles."
         )
+    return quantiles
+
+
+def check_quantiles(raw: np.ndarray, history: History, series: Sequence[str]) -> Prediction:
+    quantiles = check_shape(raw, len(series))
     fallback = ~np.isfinite(quantiles).all(axis=(1, 2))
     if fallback.any():
         quantiles[fallback] = _fallback_quantiles(history, [series[row] for row in np.flatnonzero(fallback)])

@@ -1,0 +1,3 @@
+from kalbhav.models.analog.model import Analog
+
+__all__ = ["Analog"]
