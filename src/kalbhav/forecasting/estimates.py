@@ -22,21 +22,19 @@ ESTIMATE_DAYS = 180
 FEWEST_QUOTES = 3
 SIMILAR_MARKETS = 8
 
-_LOOK_BACK_DAYS = ESTIMATE_DAYS + 365
+LOOK_BACK_DAYS = ESTIMATE_DAYS + 365
 # An official price stands for this many days without a quote.
 _CARRY_DAYS = 6
 # Before any quote is seen, the gap to a market is taken to wander by this much, and by more with distance. That belief
 # weighs as much as so many quotes.
 _GAP_SPREAD = 0.12
-_GAP_SPREAD_PER_KM = 0.0004
-_BELIEF_QUOTES = 10
+_GAP_SPREAD_PER_KM = 0.001
+_BELIEF_QUOTES = 20
 # The variance that each day adds to a price that has not been quoted since.
 _STALE_VARIANCE = 0.001
 # The newest quote's departure from the usual gap halves in this many days, and old quotes' say in that gap in so many.
-_DEPARTURE_HALF_LIFE = 14
+_DEPARTURE_HALF_LIFE = 10
 _GAP_HALF_LIFE = 90
-# The variance that each day without collection adds to the gap.
-_DRIFT_VARIANCE = 0.0003
 
 _NORMAL = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
 
@@ -60,7 +58,7 @@ def find_estimates(history: History, series: Sequence[str] | None = None) -> lis
         outside = outside.filter(pl.col("series_id").is_in(list(series)))
     estimates = []
     for (commodity,), wanted in outside.sort("commodity").group_by("commodity", maintain_order=True):
-        panel = history.panel(commodity, _LOOK_BACK_DAYS)
+        panel = history.panel(commodity, LOOK_BACK_DAYS)
         estimates += _estimates_in(panel, panel.positions(wanted["series_id"].to_list()))
     return estimates
 
@@ -144,14 +142,26 @@ def _estimate(series_id: str, logs: np.ndarray, peers: _Peers, distances: np.nda
     gaps, silent_days = gaps[similar], len(logs) - 1 - int(days[-1])
     say = np.where(np.isnan(gaps), 0, 0.5 ** ((days[-1] - days) / _GAP_HALF_LIFE))
     usual = np.nansum(gaps * say, axis=1) / say.sum(axis=1)
-    departures = np.nanmean((gaps - usual[:, None])[:, ~np.isnan(gaps).all(axis=0)], axis=0)
+    newest = gaps[:, ~np.isnan(gaps).all(axis=0)][:, -1]
     lasting = 0.5 ** (silent_days / _DEPARTURE_HALF_LIFE)
-    log_price = np.mean(peers.last_log[similar] + usual) + lasting * departures[-1]
+    log_price = np.mean(peers.last_log[similar] + usual) + lasting * np.nanmean(newest - usual)
 
-    wander = (np.sum(departures**2) + _BELIEF_QUOTES * _GAP_SPREAD**2) / (len(departures) - 1 + _BELIEF_QUOTES)
-    doubt = np.sqrt(wander * (1 - lasting**2) + _DRIFT_VARIANCE * silent_days)
+    doubt = _drift(peers.logs[similar], silent_days)
     names = peers.labels["series_id"].gather(similar).to_list()
-    return Estimate(series_id, names, float(np.exp(log_price)), float(doubt), today - timedelta(days=silent_days))
+    return Estimate(series_id, names, float(np.exp(log_price)), doubt, today - timedelta(days=silent_days))
+
+
+def _drift(logs: np.ndarray, days: int) -> float:
+    """How far one of these markets' log prices moves away from the others in that many days, on average."""
+    if not days:
+        return 0.0
+    moves = logs[:, days:] - logs[:, :-days]
+    moves = moves[:, (~np.isnan(moves)).sum(axis=0) > 1]
+    if not moves.size:
+        return _GAP_SPREAD
+    count = (~np.isnan(moves)).sum(axis=0)
+    from_others = (moves - np.nanmean(moves, axis=0)) * count / (count - 1)
+    return float(np.nanmean(np.abs(from_others)))
 
 
 def carry_forward(values: np.ndarray, most_days: float = np.inf) -> np.ndarray:

@@ -39,14 +39,14 @@ class NeighbourIntervals:
         return (first + 1) * possible, self._weights[np.arange(len(first)), first] * possible
 
 
-def tune_reach(counts: np.ndarray, thresholds: np.ndarray, coverage: float) -> Reach:
+def tune_reach(counts: np.ndarray, thresholds: np.ndarray, coverage: float) -> Reach | None:
     """The narrowest reach that held a share `coverage` of some truths, given what each `needed`.
 
-    If none did, it is the narrowest that held all those that could be held.
+    If none did, it is the narrowest that held all those that could be held, and None if there are none.
     """
     possible = ~np.isnan(counts)
     if not possible.any():
-        return Reach(1, 0.0)
+        return None
     # The margin keeps 0.7 of 10 from being rounded up to 8.
     position = min(int(np.ceil(coverage * len(counts) - 1e-9)), int(possible.sum())) - 1
     return Reach(int(np.sort(counts[possible])[position]), float(np.sort(thresholds[possible])[::-1][position]))

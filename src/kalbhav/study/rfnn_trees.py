@@ -35,7 +35,7 @@ def flatten(forest: RandomForestClassifier, features: np.ndarray) -> tuple[Trees
         splits = tree.children_left >= 0
         code = np.where(splits, np.cumsum(splits) - 1, -np.cumsum(~splits))
         left, right = tree.children_left[splits], tree.children_right[splits]
-        larger = np.where(tree.n_node_samples[left] >= tree.n_node_samples[right], left, right)
+        larger = np.where(tree.missing_go_to_left[splits], left, right)
         children = code[np.column_stack([left, right, larger])]
         parts.append(Trees(code[None, :1], tree.feature[splits], tree.threshold[splits], children, (~splits).sum()))
         leaves = -1 - code[tree.apply(features[drawn])]
