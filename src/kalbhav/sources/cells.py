@@ -1,6 +1,8 @@
 """What all parsers of cells share: blanks, tidy text, and doing the work once for each distinct spelling."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import add
 
 import polars as pl
 
@@ -47,6 +49,11 @@ def with_western_digits(text: pl.Series) -> pl.Series:
     zeros = range(0x0966, 0x0D67, 0x80)  # Devanagari to Malayalam
     digits = {chr(zero + digit): str(digit) for zero in zeros for digit in range(10)}
     return text.str.normalize("NFKC").str.replace_many(digits | {"−": "-", "–": "-"})
+
+
+def count_true(masks: Iterable[pl.Series]) -> pl.Series:
+    """For each row, how many of the masks hold."""
+    return reduce(add, (mask.cast(pl.UInt16) for mask in masks))
 
 
 def matching(cells: pl.Series, pattern: str) -> pl.Series:

@@ -46,7 +46,7 @@ class Table:
 
     header: Header
     body: Grid
-    titles: Sequence[Row] = ()
+    titles: Sequence[Row] | None = None
 
     def cells(self, name: str) -> pl.Series:
         if name not in self.header:
@@ -86,7 +86,7 @@ class TableFinder:
     def tables(self, grids: Iterable[Grid]) -> Iterator[Table]:
         header = None
         for grid in grids:
-            titles: list[Row] = []
+            titles: list[Row] | None = None
             if not grid.continues:
                 header, titles, grid = self._first_header(grid)
                 if header:
@@ -104,7 +104,7 @@ class TableFinder:
                     continue
                 self._count_header()
                 yield Table(header, grid.part(start, row, without=repeats), titles)
-                header, titles, start, repeats = found, [], row + height, []
+                header, titles, start, repeats = found, None, row + height, []
             yield Table(header, grid.part(start, len(grid), without=repeats), titles)
 
     def _count_header(self) -> None:

@@ -25,6 +25,9 @@ class Numbers:
     units: pl.Series  # the words after the number
     unreadable: pl.Series
 
+    def where(self, keep: pl.Series) -> "Numbers":
+        return Numbers(self.values.filter(keep), self.units.filter(keep), self.unreadable.filter(keep))
+
 
 class NumberParser:
     """Parses a table's numbers, whose decimal mark it learns from the cells that can be read only one way."""

@@ -1,0 +1,117 @@
+"""A table's prices and arrivals, brought to rupees per quintal and to tonnes."""
+
+import re
+from collections.abc import Callable, Mapping
+
+import polars as pl
+
+from kalbhav.errors import KalbhavError
+from kalbhav.quotes import QUINTAL
+from kalbhav.sources.cells import parse_text, per_spelling, quoted
+from kalbhav.sources.header import Table
+from kalbhav.sources.numbers import Numbers
+from kalbhav.sources.quote_columns import PRICES
+from kalbhav.sources.report import Faults, Report
+from kalbhav.sources.units import PRICE_UNITS, names_a_unit, price_unit, tonnes_in
+
+_WORDS = {
+    "min_price": "minimum price",
+    "max_price": "maximum price",
+    "modal_price": "price",
+    "arrivals_tonnes": "arrivals",
+}
+_LOWEST_USUAL_PRICE = 150  # a quintal of hardly anything costs less
+
+
+def check_readable(table: Table, numbers: Mapping[str, Numbers], faults: Faults) -> None:
+    def check(name: str) -> None:
+        cells = table.cells(name)
+        faults.add(numbers[name].unreadable, lambda row: f"cannot read the {_WORDS[name]} {quoted(cells[row])}")
+
+    for name in ("modal_price", *_WORDS):
+        check(name)
+
+
+def prices(
+    table: Table, numbers: Mapping[str, Numbers], default_unit: pl.Series, faults: Faults, report: Report
+) -> dict[str, pl.Series]:
+    """The three prices and `unit`. A unit in the cell comes first, then a unit column, the heading and the default."""
+    in_headings = {name: heading for name in reversed(PRICES) if names_a_unit(heading := table.header.heading(name))}
+    for heading in in_headings.values():
+        if price_unit(heading) is None and "unit" not in table.header:
+            raise KalbhavError(f"The heading {quoted(heading)} has no known unit. Give rupees per {PRICE_UNITS}.")
+    in_column = parse_text(table.cells("unit"))
+    in_row = _first_of(*(numbers[name].units for name in reversed(PRICES)))
+    in_header = next(iter(in_headings.values()), None)
+
+    def converted(name: str) -> tuple[pl.Series, pl.Series]:
+        values = numbers[name].values
+        written = _first_of(numbers[name].units, in_column, in_headings.get(name), in_row, in_header, default_unit)
+        if name == "modal_price" and written.count() == 0 and values.count():
+            _note_low_prices(values, report)
+        factor = _each(written, lambda text: getattr(price_unit(text), "factor", None), pl.Float64())
+        faults.add(
+            values.is_not_null() & written.is_not_null() & factor.is_null(),
+            lambda row: f"the unit {quoted(written[row])} is not rupees per {PRICE_UNITS}",
+        )
+        if name == "modal_price":
+            report.count("Prices converted from the file's unit", (values.is_not_null() & (factor != 1)).sum())
+        return _scaled(values, factor.fill_null(1)), written
+
+    modal, written = converted("modal_price")
+    unit = _each(written, lambda text: getattr(price_unit(text), "name", None), pl.String()).fill_null(QUINTAL)
+    return {
+        "min_price": converted("min_price")[0],
+        "max_price": converted("max_price")[0],
+        "modal_price": modal,
+        "unit": unit,
+    }
+
+
+def arrivals(table: Table, numbers: Numbers, report: Report) -> pl.Series:
+    if not numbers.values.count():
+        return numbers.values
+    heading = table.header.heading("arrivals_tonnes")
+    written = _first_of(
+        numbers.units, parse_text(table.cells("arrival_unit")), heading if names_a_unit(heading) else None
+    )
+    if written.count() == 0:
+        # "Unit" beside "Arrivals" and "Rate" is the unit of both; "Rs./Quintal" is the price's alone.
+        shared = parse_text(table.cells("unit"))
+        if not re.search("(?i)price|rate", table.header.heading("unit")):
+            written = shared.set(shared.str.contains(r"(?i)rs|₹|/|per").fill_null(False), None)
+        report.note(
+            f"{quoted(heading)} names no unit, and was read "
+            + ("in each row's unit." if written.count() else "as tonnes.")
+        )
+    factor = _each(written.fill_null("tonnes"), tonnes_in, pl.Float64())
+    report.count(
+        "Arrivals left out because they are not a weight", (numbers.values.is_not_null() & factor.is_null()).sum()
+    )
+    return _scaled(numbers.values, factor)
+
+
+def _first_of(first: pl.Series, *others: pl.Series | str | None) -> pl.Series:
+    stated = [other for other in others if (other.count() if isinstance(other, pl.Series) else other)]
+    return pl.select(pl.coalesce(first, *map(pl.lit, stated))).to_series() if stated else first
+
+
+def _each(written: pl.Series, meaning: Callable[[str], object], dtype: pl.DataType) -> pl.Series:
+    return per_spelling(written, lambda texts: pl.Series([meaning(text) for text in texts], dtype=dtype))
+
+
+def _scaled(values: pl.Series, factor: pl.Series) -> pl.Series:
+    """Rounded where scaled, so that 12.1 a kg is 1210 a quintal and not a hair less."""
+    unscaled = factor.eq_missing(1)
+    if unscaled.all():
+        return values
+    scaled = (values * factor).round(6)
+    return values.zip_with(unscaled, scaled.set(scaled.is_infinite().fill_null(False), None))
+
+
+def _note_low_prices(values: pl.Series, report: Report) -> None:
+    if (values < _LOWEST_USUAL_PRICE).sum() > values.count() / 2:
+        report.note(
+            f"No unit is stated, so prices were read as per quintal, but most are under Rs {_LOWEST_USUAL_PRICE}. "
+            "If they are per kg, add --unit kg."
+        )

@@ -1,0 +1,71 @@
+"""What a reading has to tell the user: the rows that it left out, and what it assumed."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from kalbhav.sources.containers.grid import Grid
+
+BAD_ROWS_KEPT = 1000
+
+
+@dataclass(frozen=True)
+class BadRow:
+    line: int
+    reason: str
+    place: str  # such as "line 7" or "sheet 'May', row 7"
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+class Faults:
+    """The first fault of each of a grid's rows."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.found = pl.repeat(False, len(grid), eager=True)
+        self._grid = grid
+        self._first: list[BadRow] = []
+
+    def add(self, faulty: pl.Series, reason: Callable[[int], str]) -> None:
+        new = faulty.fill_null(False) & ~self.found
+        if new.any():
+            self.found = self.found | new
+            rows = new.arg_true().head(BAD_ROWS_KEPT)
+            self._first += [BadRow(self._grid.lines[row], reason(row), self._grid.place(row)) for row in rows]
+
+    def first(self) -> list[BadRow]:
+        return sorted(self._first, key=lambda bad: bad.line)
+
+
+class Report:
+    def __init__(self) -> None:
+        self.bad_rows: list[BadRow] = []
+        self.bad_count = 0
+        self._notes: Counter[str] = Counter()
+        self._counted: set[str] = set()
+
+    def add_faults(self, faults: Faults) -> None:
+        self.bad_count += int(faults.found.sum())
+        self.bad_rows += faults.first()[: BAD_ROWS_KEPT - len(self.bad_rows)]
+
+    def note(self, text: str) -> None:
+        self._notes[text] += 1
+
+    def count(self, what: str, number: float) -> None:
+        if number:
+            self._counted.add(what)
+            self._notes[what] += int(number)
+
+    def warn(self, what: str) -> None:
+        """For callers from Python, who get the quotes alone."""
+        if self.bad_rows:
+            examples = "; ".join(map(str, self.bad_rows[:3]))
+            warnings.warn(f"{what}: bad rows left out: {self.bad_count:,} ({examples}).", stacklevel=3)
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{text}: {number:,}." if text in self._counted else text for text, number in self._notes.items()]

@@ -1,0 +1,52 @@
+"""What a title or a section line says about the rows below it."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from kalbhav import limits
+from kalbhav.sources.dates import DATE_IN_TEXT
+from kalbhav.sources.quote_columns import VOCABULARY
+from kalbhav.sources.units import names_a_unit
+
+STATED = ("state", "district", "market", "commodity", "variety", "date", "unit")
+
+_LABEL = re.compile(r"(?:^|[,;|(]|\s\s|\sfor\s|\s-\s)\s*((?:(?!\sfor\s)[^,;|(:\d]){1,30}):[-,\s]*")
+# The old portal: "Min,Max,Modal Price from Uttar Pradesh,Agra[Potato] from 01-Jan-2020To31-Dec-2020"
+_OLD_PORTAL = re.compile(r"\bfrom\s+(?P<state>[^,\[\d]+)(?:,[^\[]*)?\[(?P<commodity>[^\]]+)\]")
+_PRICE_UNIT = re.compile(
+    r"(?i)(?:\b(?:rs|rupees|inr|prices?|rates?|bhav)\b|₹|भाव)\.?\s*\(?(?:are |in )*((?:/|per\b|प्रति)\s*(?:\d+\s*)?[^\s\d,;)]+)"
+)
+_NOT_THE_DAY = re.compile(r"(?i)\b(generated|downloaded|printed|exported|created|updated|since|till|until|up ?to)\b")
+_NO_CHOICE = re.compile(r"(?i)\W*(all|all \w+|select.*|)\W*")
+
+
+def text_of(cells: Iterable[str | None]) -> str:
+    """A row as one line. Two cells such as `Market` and `Kolar` are a label and its value."""
+    filled = [cell for cell in cells if cell]
+    is_pair = len(filled) == 2 and VOCABULARY.meaning(filled[0]) and not VOCABULARY.meaning(filled[1])
+    return (": " if is_pair and ":" not in filled[0] else ", ").join(filled)[: 3 * limits.NAME_LENGTH]
+
+
+@lru_cache(maxsize=4096)
+def facts_in(text: str) -> dict[str, str]:
+    """Such as `{"market": "Kolar"}`. A date or a unit is still as written."""
+    facts = {}
+    if found := _OLD_PORTAL.search(text):
+        facts = {name: value.strip() for name, value in found.groupdict().items()}
+    labels = list(_LABEL.finditer(text))
+    for label, following in zip(labels, [*labels[1:], None], strict=False):
+        meaning = VOCABULARY.meaning(label[1].strip())
+        value = text[label.end() : following.start() if following else None].strip(" ,;|")
+        if meaning and meaning[0] in STATED and meaning[0] != "date":
+            facts[meaning[0]] = value
+    dates = set(DATE_IN_TEXT.findall(text))
+    if len(dates) == 1 and not _NOT_THE_DAY.search(text):
+        facts["date"] = dates.pop()
+    if (
+        (found := _PRICE_UNIT.search(text))
+        and names_a_unit(found[1])
+        and not re.search("(?i)day|week|market", found[1])
+    ):
+        facts["unit"] = found[1]
+    return {name: value for name, value in facts.items() if not _NO_CHOICE.fullmatch(value)}

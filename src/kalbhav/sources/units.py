@@ -1,0 +1,76 @@
+"""Units of price and of arrivals, wherever they are written."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kalbhav.quotes import QUINTAL
+from kalbhav.sources.columns import plain
+
+PRICE_UNITS = "kg, quintal, tonne, a weight such as '20 kg', bundle, piece or dozen"
+
+_KILOGRAMS = {
+    r"kgs?|kilos?|kilogram(?:me)?s?|किलो|किलोग्राम|किग्रा": 1.0,
+    r"q|qtl?s?|qntls?|qui|quintals?|kwintal|क्विंटल|कुंतल": 100.0,
+    r"t|mts?|tonnes?|tons?|टन": 1000.0,
+    r"g|gms?|grams?": 0.001,
+}
+_COUNTED = {
+    r"bundles?|bunch(?:es)?|judi|gaddi|जुडी|गड्डी": ("bundle", 1),
+    r"dozens?|doz|दर्जन": ("piece", 12),
+    r"units?|pieces?|pcs?|nos?|numbers?|nuts?|each|nag|नग": ("piece", 1),
+}
+_NOT_A_LETTER = r"[^a-z\u0900-\u097f]"
+_UNIT_IN_HEADING = re.compile(r"(?:/|\bper\b|\bprati\b|प्रति)\s*[^\s\d/)=-]|(?:/|\bper\b)\s*\d+\s*[a-z]")
+_FOREIGN_MONEY = re.compile(r"[$€£]|\b(usd|eur|gbp|dollars?|paise|paisa|lakhs?|crores?)\b")
+# Their weight differs from place to place.
+_VAGUE = re.compile(r"\b(bags?|bori|crates?|box(es)?|sacks?|maunds?|mann?|baskets?|trucks?|lbs?|candy)\b")
+
+
+@dataclass(frozen=True)
+class PriceUnit:
+    """A price as written, times `factor`, is the price per `name`."""
+
+    name: str
+    factor: float
+
+
+def _amount(pattern: str, text: str) -> float | None:
+    """How many of a unit the text names: 20 in `Rs/20 kg`, 1 in `Rs/kg`."""
+    found = re.search(rf"(?:(\d[\d,]*(?:\.\d+)?)[\s-]*|^|{_NOT_A_LETTER})(?:{pattern})(?:$|{_NOT_A_LETTER})", text)
+    if not found:
+        return None
+    return float(found[1].replace(",", "")) if found[1] else 1.0
+
+
+def _kilograms(text: str) -> float | None:
+    return next((amount * weight for unit, weight in _KILOGRAMS.items() if (amount := _amount(unit, text))), None)
+
+
+@lru_cache(maxsize=1024)
+def price_unit(written: str) -> PriceUnit | None:
+    """None for a unit that cannot be converted, such as a crate, and for another currency."""
+    text = plain(written[:100])
+    if _FOREIGN_MONEY.search(text):
+        return None
+    if kilograms := _kilograms(text):
+        return PriceUnit(QUINTAL, 100 / kilograms)
+    for unit, (name, count) in _COUNTED.items():
+        if amount := _amount(unit, text):
+            return PriceUnit(name, 1 / (amount * count))
+    return None
+
+
+@lru_cache(maxsize=1024)
+def tonnes_in(written: str) -> float | None:
+    """None for arrivals that are counted rather than weighed."""
+    kilograms = _kilograms(plain(written[:100]))
+    return kilograms / 1000 if kilograms else None
+
+
+def names_a_unit(heading: str) -> bool:
+    """Whether a heading says what its figures are in, be that a known unit or not."""
+    text = plain(heading)
+    return bool(price_unit(heading)) or any(
+        pattern.search(text) for pattern in (_UNIT_IN_HEADING, _FOREIGN_MONEY, _VAGUE)
+    )
