@@ -10,7 +10,7 @@ import polars as pl
 from kalbhav.commodity_classes import commodity_class
 from kalbhav.places import distances_km, locate
 from kalbhav.places.gazetteer import state_key
-from kalbhav.places.spelling import name_parts, plain, sound
+from kalbhav.places.spelling import plain, sound
 
 KEY_COLUMNS = ("state", "district", "market", "commodity", "latitude", "longitude")
 NO_MATCH = -1
@@ -27,6 +27,7 @@ _CLASS_NAMES = {
     "sugar": ("sugar", "sugar and confectionery"),
 }
 _NUMBERING = re.compile(r"^\(?[a-z]\d?\)?\.\s+")
+_KIND_OF_PLACE = re.compile(r"(?i)\b(apmc|district)\b")
 _WHOLE_COUNTRY = ("india", "allindia")
 _BLANK = ("na", "all")
 
@@ -41,8 +42,7 @@ def _place_key(name: str | None) -> str:
     if not name or plain(name) in _BLANK:
         return ""
     # Numbers and other scripts have no sound key, but still tell places apart.
-    parts = [sound(part) for part in dict.fromkeys(name_parts(name)[1::2] or name_parts(name))]
-    return " ".join([*parts, *re.findall(r"\d+|[^\x00-\u024f]+", name)])
+    return " ".join([sound(plain(_KIND_OF_PLACE.sub("", name))), *re.findall(r"\d+|[^\x00-\u024f]+", name)]).strip()
 
 
 def _place(state: str | None, district: str | None, market: str | None) -> tuple[str, str, str]:
@@ -50,8 +50,17 @@ def _place(state: str | None, district: str | None, market: str | None) -> tuple
     return "" if in_state in _WHOLE_COUNTRY + _BLANK else in_state, _place_key(district), _place_key(market)
 
 
+def first_spellings(keys: pl.DataFrame) -> list[int]:
+    """For each row of KEY_COLUMNS, the first row that means the same, so that Orissa's values run on as Odisha's."""
+    first: dict[tuple[object, ...], int] = {}
+    return [
+        first.setdefault((_place(state, district, market), _commodity_key(commodity), *point), row)
+        for row, (state, district, market, commodity, *point) in enumerate(keys.iter_rows())
+    ]
+
+
 class Matcher:
-    """`keys` has KEY_COLUMNS, and one row for each run of values in the table."""
+    """`keys` has KEY_COLUMNS. A series gets the number of one of its rows, the first of those that mean the same."""
 
     def __init__(self, keys: pl.DataFrame, within_km: float, commodities: dict[str, str]) -> None:
         self._within_km = within_km

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.covariates.description import DESCRIPTION_FILE, Description
-from kalbhav.covariates.matching import KEY_COLUMNS, NO_MATCH, Matcher
+from kalbhav.covariates.matching import KEY_COLUMNS, NO_MATCH, Matcher, first_spellings
 from kalbhav.covariates.periods import PERIODS, guess_period, month_dates, refuse_swapped_months
 from kalbhav.errors import KalbhavError
 from kalbhav.sources.containers.opening import naming
@@ -157,7 +157,7 @@ def _keyed(rows: pl.DataFrame, given: list[str]) -> tuple[pl.DataFrame, pl.DataF
     if not given:
         return rows.select(KEY_COLUMNS).head(1), rows.with_columns(key=0)
     keys = rows.unique(given).select(KEY_COLUMNS).sort(given)
-    numbered = keys.select(given).with_row_index("key").cast({"key": pl.Int32})
+    numbered = keys.select(given).with_columns(key=pl.Series(first_spellings(keys), dtype=pl.Int32))
     return keys, rows.join(numbered, on=given, nulls_equal=True)
 
 
