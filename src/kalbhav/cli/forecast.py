@@ -1,3 +1,126 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from kalbhav.cli.common import (
+    SIMULATED_NOTICE,
+    AsJson,
+    ModelName,
+    ModelSettings,
+    Origin,
+    State,
+    Variety,
+    home_of,
+    parse_settings,
+    print_json,
+)
+from kalbhav.errors import KalbhavError
+from kalbhav.horizon import ACTIVE_DAYS
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kalbhav.forecasting.forecaster import Forecaster
+    from kalbhav.outlook import Outlook
+
 app = typer.Typer()
+
+_MARKET = "A market's name, or part of it."
+_COMMODITY = "A commodity's name, or part of it."
+
+
+@app.command()
+def train(context: typer.Context, model: ModelName = "analog", settings: ModelSettings = None) -> None:
+    """Train a model on all the prices in the archive, and keep it."""
+    from kalbhav.forecasting.forecaster import Forecaster
+
+    forecaster = Forecaster(home_of(context))
+    trained = forecaster.train(model, parse_settings(settings))
+    if forecaster.history.simulated:
+        print(SIMULATED_NOTICE)
+    print(f"Trained {model} on the prices before {trained.origin} of {len(forecaster.history.series):,} series.")
+
+
+@app.command()
+def forecast(
+    context: typer.Context,
+    market: Annotated[str | None, typer.Option(help=_MARKET)] = None,
+    commodity: Annotated[str | None, typer.Option(help=_COMMODITY)] = None,
+    state: State = None,
+    variety: Variety = None,
+    origin: Origin = None,
+    model: ModelName = "analog",
+    settings: ModelSettings = None,
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every day to a .parquet or .csv.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forecast the next 30 days' prices, as nine quantiles a day."""
+    from kalbhav.cli import forecast_text
+    from kalbhav.forecasting.documents import forecast_document, skipped_series
+    from kalbhav.forecasting.forecaster import Forecaster
+    from kalbhav.tables import check_table_path, write_table
+
+    if out:
+        check_table_path(out)
+    forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
+    wanted = forecaster.find(market, commodity, state, variety)
+    outlook = _outlook(forecaster, wanted)
+    if out:
+        write_table(outlook.table(), out)
+    if as_json:
+        print_json(forecast_document(outlook, wanted))
+        return
+    print(forecast_text.heading(outlook))
+    print(f"Wrote {out}: {forecast_text.tally(outlook)}." if out else f"\n{forecast_text.forecasts(outlook)}")
+    if skipped := skipped_series(outlook, wanted):
+        print(f"\n{forecast_text.skipped(skipped)}")
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    market: Annotated[str, typer.Option(help=_MARKET)],
+    commodity: Annotated[str, typer.Option(help=_COMMODITY)],
+    state: State = None,
+    variety: Variety = None,
+    origin: Origin = None,
+    model: ModelName = "analog",
+    settings: ModelSettings = None,
+    cases: Annotated[int, typer.Option(min=1, help="How many cases to show.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Show the past cases that a forecast rests on."""
+    from kalbhav.cli import forecast_text
+    from kalbhav.forecasting.documents import explanation_document
+    from kalbhav.forecasting.forecaster import Forecaster
+    from kalbhav.lookup import most_traded
+
+    forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
+    outlook = _outlook(forecaster, forecaster.find(market, commodity, state, variety))
+    row = outlook.series["series_id"].to_list().index(most_traded(outlook.series))
+    case_share = getattr(forecaster.model, "case_share", 1.0)
+    if as_json:
+        print_json(explanation_document(outlook, row, case_share))
+        return
+    print(f"{forecast_text.heading(outlook)}\n\n{forecast_text.one_forecast(outlook, row)}\n")
+    if evidence := outlook.evidence(row):
+        if case_share < 1:
+            print(
+                f"The cases of {outlook.evidence_model} make {case_share:.0%} of this blend; the rest has none to show."
+            )
+        print(forecast_text.cases(evidence, cases))
+    elif outlook.support is None:
+        print(f"{model} has no cases to show. `--model analog` has.")
+    else:
+        print("A fallback rests on no cases. Import more history for a forecast that does.")
+
+
+def _outlook(forecaster: "Forecaster", wanted: "pl.DataFrame") -> "Outlook":
+    outlook = forecaster.outlook(wanted["series_id"].to_list())
+    if outlook.series.is_empty():
+        raise KalbhavError(
+            f"Nothing to forecast: the chosen series have no quote in the {ACTIVE_DAYS} days before {outlook.origin}. "
+            "Import newer prices, or give an earlier --origin."
+        )
+    return outlook

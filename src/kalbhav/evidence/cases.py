@@ -30,7 +30,11 @@ class Case:
     origin: date
     last_price: float
     prices_before: np.ndarray  # (LEAD_UP_DAYS,) to three digits, for pictures
-    prices_after: np.ndarray  # (30,) from the origin on
+    outcomes: np.ndarray  # (30,) from the origin on, price over the last price
+
+    @property
+    def prices_after(self) -> np.ndarray:
+        return self.last_price * self.outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +54,7 @@ class CaseTable:
     def __getitem__(self, index: int) -> Case:
         series_id, state, market, commodity, variety = self.labels[self.series[index]]
         price = float(self.last_price[index])
-        before, after = (price * ratios[index].astype(np.float64) for ratios in (self.lead_up, self.outcome))
+        before, after = price * self.lead_up[index].astype(np.float64), self.outcome[index].astype(np.float64)
         return Case(series_id, state, market, commodity, variety, self.origin[index].item(), price, before, after)
 
     def weights(self, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from kalbhav.evidence.cases import Case, CaseTable
 from kalbhav.horizon import HORIZON, QUANTILES
 
-# A running sum of weights this close to a level has reached it, whatever the order of adding.
-LEVEL_TOLERANCE = 1e-9
 _NOMINAL = np.array([0, *QUANTILES, 1])
 
 
@@ -38,26 +37,27 @@ class Evidence:
         return traded[np.abs(np.arange(HORIZON)[:, None] - traded).argmin(axis=1)]
 
     @cached_property
-    def _distribution(self) -> tuple[np.ndarray, np.ndarray]:
-        """(30, n) each: the day's outcomes in rising order, NaN last, and the share of weight up to each."""
+    def _distribution(self) -> "_Distribution":
         daily = self.outcomes.T[self.source_days]
         order = np.argsort(daily, axis=1)
         ordered = np.take_along_axis(daily, order, axis=1)
         cumulative = np.cumsum(np.where(np.isnan(ordered), 0, self.weights[order]), axis=1)
-        return ordered, cumulative / cumulative[:, -1:]
+        return _Distribution(order, ordered, cumulative / cumulative[:, -1:])
 
     def quantiles(self) -> np.ndarray:
-        """(30, 9): the last price times the smallest outcome whose cumulative weight reaches each level."""
+        """(30, 9): the last price times the weighted mid-quantiles of the outcomes.
+
+        Each distinct outcome stands at the middle of its weight, and levels in between are read off straight lines.
+        Where many cases did not move, the median so leans a little to the side on which more of the others went.
+        """
         return np.stack([self._prices_at(day, self.levels[day]) for day in range(HORIZON)])
 
     def chance_above(self, ratio: float = 1.0) -> np.ndarray:
         """(30,): the calibrated chance that the price is above `ratio` times the last price."""
-        ordered, _ = self._distribution
-        return 1 - self._chance_of(ordered <= np.float32(ratio))
+        return 1 - self._chance_of(self._distribution.ordered <= np.float32(ratio))
 
     def chance_below(self, ratio: float = 1.0) -> np.ndarray:
-        ordered, _ = self._distribution
-        return self._chance_of(ordered < np.float32(ratio))
+        return self._chance_of(self._distribution.ordered < np.float32(ratio))
 
     def paths(self) -> np.ndarray:
         """(n, 30): each case's prices at today's level, NaN where it did not trade.
@@ -65,36 +65,42 @@ class Evidence:
         A case keeps its rank on each day and takes the calibrated price of that rank, so under `weights` the paths
         have the forecast's own quantiles.
         """
-        paths = np.full(self.outcomes.shape, np.nan)
+        order, ordered, cumulative = self._distribution
+        ranks = cumulative - np.diff(cumulative, prepend=0) / 2
+        paths = np.empty(ordered.shape)
         for day in range(HORIZON):
-            outcomes = self.outcomes[:, day]
-            traded = np.flatnonzero(~np.isnan(outcomes))
-            order = traded[np.argsort(outcomes[traded], kind="stable")]
-            weights = self.weights[order] / self.weights[order].sum()
-            ranks = np.cumsum(weights) - weights / 2
-            paths[order, day] = self._prices_at(day, np.interp(ranks, _NOMINAL, [0, *self.levels[day], 1]))
-        return paths
+            paths[day, order[day]] = self._prices_at(day, np.interp(ranks[day], _NOMINAL, [0, *self.levels[day], 1]))
+        return np.where(np.isnan(self.outcomes), np.nan, paths.T)
 
     def heaviest(self, count: int) -> list[tuple[Case, float]]:
         order = np.argsort(-self.weights, kind="stable")[:count]
         return [(self.table[self.cases[position]], float(self.weights[position])) for position in order]
 
     def _prices_at(self, day: int, levels: np.ndarray) -> np.ndarray:
-        ordered, cumulative = self._distribution
-        reached = np.searchsorted(cumulative[day], np.asarray(levels, np.float64) - LEVEL_TOLERANCE)
-        return self.last_price * ordered[day, reached].astype(np.float64)
+        _, ordered, cumulative = (rows[day] for rows in self._distribution)
+        last_of_kind = ~np.isnan(ordered) & (ordered != np.append(ordered[1:], np.nan))
+        upto = cumulative[last_of_kind]
+        middles = (upto + np.append(0, upto[:-1])) / 2
+        return self.last_price * np.interp(levels, middles, ordered[last_of_kind])
 
     def _chance_of(self, lowest: np.ndarray) -> np.ndarray:
         """The calibrated weight of each day's lowest outcomes, marked in a (30, n) mask."""
-        _, cumulative = self._distribution
-        return nominal_levels(np.where(lowest, cumulative, 0).max(axis=1), self.levels)
+        return nominal_levels(np.where(lowest, self._distribution.cumulative, 0).max(axis=1), self.levels)
+
+
+class _Distribution(NamedTuple):
+    """Each is (30, n)."""
+
+    order: np.ndarray
+    ordered: np.ndarray  # the day's outcomes in rising order, NaN last
+    cumulative: np.ndarray  # the share of the weight up to each
 
 
 def nominal_levels(shares: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Turn shares of weight (...) into chances, along the line through the calibrated `levels` (..., 9)."""
     ends = np.zeros((*shares.shape, 1))
     knots = np.concatenate([ends, levels, ends + 1], axis=-1)
-    covered = (shares[..., None] - knots[..., :-1]) / np.maximum(np.diff(knots), LEVEL_TOLERANCE)
+    covered = (shares[..., None] - knots[..., :-1]) / np.maximum(np.diff(knots), 1e-12)
     return np.clip(np.clip(covered, 0, 1) @ np.diff(_NOMINAL), 0, 1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series
 from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.lookup import find_series
-from kalbhav.models import DEFAULT_MODEL, CaseModel, create_model
+from kalbhav.models import DEFAULT_MODEL, CaseModel, Model, create_model
 from kalbhav.outlook import Outlook
 from kalbhav.progress import note
 
@@ -39,13 +39,15 @@ class Forecaster:
     ) -> pl.DataFrame:
         return find_series(self.history.series, market, commodity, state, variety, self._archive.spellings())
 
+    @cached_property
+    def model(self) -> Model:
+        return self.ready(self.name, self.settings).model
+
     def outlook(self, series: Sequence[str] | None = None, *, with_cases: bool = False) -> Outlook:
         """`with_cases` adds the default model's cases if the chosen one has none to show."""
-        model = self.ready(self.name, self.settings).model
-        companion = self.ready(DEFAULT_MODEL).model if with_cases and not isinstance(model, CaseModel) else None
-        return make_outlook(
-            self.name, model, self.history, series, companion if isinstance(companion, CaseModel) else None
-        )
+        lacks_cases = with_cases and not isinstance(self.model, CaseModel)
+        companion = cast(CaseModel, self.ready(DEFAULT_MODEL).model) if lacks_cases else None
+        return make_outlook(self.name, self.model, self.history, series, companion)
 
     def ready(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
         stored = self._store.find(name, self.history.origin, settings)

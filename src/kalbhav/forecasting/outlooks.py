@@ -16,7 +16,7 @@ from kalbhav.forecasting.estimates import (
     similar_series,
 )
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.models.checked import check_quantiles, check_shape
@@ -78,11 +78,6 @@ def make_outlook(
         support,
         evidence_model,
     )
-
-
-def skip_reason(history: History) -> str:
-    """Why `make_outlook` leaves a series out."""
-    return f"no quote in the {ACTIVE_DAYS} days before {history.origin}"
 
 
 def _support(model: CaseModel, history: History, asked: list[str], kept: int, estimates: list[Estimate]) -> Support:

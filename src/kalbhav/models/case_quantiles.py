@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from kalbhav.evidence import Support
-from kalbhav.evidence.weighted import LEVEL_TOLERANCE, nominal_levels
+from kalbhav.evidence.weighted import nominal_levels
 from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.parallel import map_jobs
 
@@ -70,26 +70,35 @@ def _read_off(
     keys: np.ndarray, weights: np.ndarray, levels: np.ndarray, ratios: np.ndarray, not_above: np.ndarray
 ) -> None:
     slots = len(weights)
-    cumulative = np.empty(slots)
-    bits = np.empty(1, np.uint32)
+    middles, bits = np.empty(slots), np.empty(slots, np.uint32)
+    outcomes = bits.view(np.float32)
     for day in range(HORIZON if slots else 0):
-        source = -1
-        for step in range(2 * HORIZON):
-            near = day + (step // 2 if step % 2 == 0 else -(step + 1) // 2)
-            if 0 <= near < HORIZON and keys[near, 0] >> 32 <= _INFINITY:
-                source = near
+        source = _source_day(keys, day)
+        distinct, total, before, flat = 0, 0.0, 0.0, 0.0
+        for slot in range(slots):
+            outcome = keys[source, slot] >> 32
+            if outcome > _INFINITY:
                 break
-        if source < 0:
-            return
-        traded, total, flat = 0, 0.0, 0.0
-        while traded < slots and keys[source, traded] >> 32 <= _INFINITY:
-            total += weights[keys[source, traded] & 0xFFFFFFFF]
-            cumulative[traded] = total
-            if keys[source, traded] >> 32 <= _ONE:
+            if distinct == 0 or outcome != bits[distinct - 1]:
+                bits[distinct], before = outcome, total
+                distinct += 1
+            total += weights[keys[source, slot] & 0xFFFFFFFF]
+            middles[distinct - 1] = (before + total) / 2
+            if outcome <= _ONE:
                 flat = total
-            traded += 1
         not_above[day] = flat / total
         for level in range(levels.shape[1]):
-            reached = np.searchsorted(cumulative[:traded], (levels[day, level] - LEVEL_TOLERANCE) * total)
-            bits[0] = keys[source, min(reached, traded - 1)] >> 32
-            ratios[day, level] = bits.view(np.float32)[0]
+            wanted = levels[day, level] * total
+            above = np.searchsorted(middles[:distinct], wanted)
+            low, high = max(above - 1, 0), min(above, distinct - 1)
+            along = (wanted - middles[low]) / (middles[high] - middles[low]) if high > low else 0.0
+            ratios[day, level] = outcomes[low] + along * (np.float64(outcomes[high]) - outcomes[low])
+
+
+@njit(cache=True, nogil=True)
+def _source_day(keys: np.ndarray, day: int) -> int:
+    for distance in range(HORIZON):
+        for near in (day - distance, day + distance):
+            if 0 <= near < HORIZON and keys[near, 0] >> 32 <= _INFINITY:
+                return near
+    raise ValueError("A case has no outcome on any day.")

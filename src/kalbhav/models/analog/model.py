@@ -57,7 +57,7 @@ class Analog(CaseModel):
         )
         network = train_network(inputs, np.log(sample.outcome) * 10, macro * 1.5, odd, 0)
         self._arrays |= {f"layer{k}": layer for k, layer in enumerate(network.layers)}
-        forest, members = grow_forest(self._points(inputs), _TREES, 24, 0)
+        forest, members = grow_forest(self._points(inputs), _TREES, 32, 0)
         self._arrays |= vars(forest)
         ids, series = np.unique(sample.series_ids.astype(str), return_inverse=True)
         labels = [list(row) for row in history.labels(ids.tolist()).select(LABEL_COLUMNS).iter_rows()]
