@@ -77,4 +77,6 @@ class Fault(StrEnum):
     UNKNOWN_DISTANCE = auto()
     NO_LOTS = auto()
     TOO_MANY_LOTS = auto()
+    NO_WEIGHT = auto()
+    NO_MARKET = auto()
     NO_FORECAST = auto()

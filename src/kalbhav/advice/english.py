@@ -62,11 +62,15 @@ SENTENCES: dict[str, str] = {
     Caution.RISK_LIMITED: "Storing more would risk too large a loss.",
     Caution.ROOM_FULL: "The room has no space for more of this lot.",
     Fault.OUT_OF_RANGE: "The {field} cannot be {value}. Give a number from {low} to {high}.",
-    Fault.CASH_DAY_PAST: "The money is needed by {day}, but the advice starts on {today}. Give that day or a later one.",
+    Fault.CASH_DAY_PAST: (
+        "The money is needed by {day}, but the advice starts on {today}. Give that day or a later one."
+    ),
     Fault.TEMPERATURE_WITHOUT_COLD: "A room temperature needs cold storage. Choose cold storage, or leave it out.",
     Fault.UNKNOWN_DISTANCE: "The distance to {market} is not known. Give it in km.",
     Fault.NO_LOTS: "The table has no lots. Give a row for each, with its farmer, commodity and quintals.",
     Fault.TOO_MANY_LOTS: "The table has {count} lots, and a room takes up to {limit}. Plan them in parts.",
+    Fault.NO_WEIGHT: "The lot has no weight. Give it in a column named quintals, kg or tonnes.",
+    Fault.NO_MARKET: "The lot has no market. Give one for the room, or in a column named market.",
     Fault.NO_FORECAST: "There is no forecast for {commodity} at {market}. Check both names.",
 }
 

@@ -42,8 +42,8 @@ class Lot:
     fee: float | None = None  # Rs a quintal a day
     flat_fee: float | None = None  # Rs a quintal, for a stay of any length
     room_temperature: float | None = None  # °C; giving it means cold storage
-    age_days: int | None = None
-    keeps_days: int | None = None  # from harvest, in place of the published storage life
+    age_days: float | None = None
+    keeps_days: float | None = None  # from harvest, in place of the published storage life
     loss_percent: float | None = None  # a day in store, drying and rot together
     cash_by: date | None = None
     offer: float | None = None  # Rs a quintal in hand, with no commission or freight to pay

@@ -22,13 +22,15 @@ class Note:
 
 
 class AdviceError(KalbhavError):
-    def __init__(self, note: Note, line: int | None = None) -> None:
-        super().__init__(note, line)
+    def __init__(self, note: Note, line: int | None = None, hint: str = "") -> None:
+        super().__init__(note, line, hint)
         self.note = note
         self.line = line  # in a table of lots
+        self.hint = hint  # more help, in English only
 
     def __str__(self) -> str:
-        return self.note.text if self.line is None else f"Line {self.line}: {self.note.text}"
+        place = "" if self.line is None else f"Line {self.line}: "
+        return f"{place}{self.note.text} {self.hint}".rstrip()
 
 
 def note(code: Action | Default | Caution | Fault, source: str | None = None, **values: Any) -> Note:

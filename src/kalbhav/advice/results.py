@@ -4,8 +4,11 @@ from dataclasses import dataclass, fields, is_dataclass
 from datetime import date
 from typing import Any
 
+import numpy as np
+
 from kalbhav.advice.codes import Action, Verdict
 from kalbhav.advice.notes import Note
+from kalbhav.advice.policy import bad_case, chance_worse
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,11 @@ class Outcome:
     expected_gain: int
     bad_case: int  # one case in ten gains this or less
     chance_worse: float  # 0 to 1
+
+    @classmethod
+    def of(cls, gains: np.ndarray) -> "Outcome":
+        """From the gain in each of equally likely futures."""
+        return cls(round(gains.mean()), round(float(bad_case(gains))), float(chance_worse(gains)))
 
 
 NO_CHANGE = Outcome(0, 0, 0.0)

@@ -1,3 +1,207 @@
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from kalbhav.cli.common import (
+    SIMULATED_NOTICE,
+    AsJson,
+    ModelName,
+    Origin,
+    State,
+    Variety,
+    date_option,
+    home_of,
+    print_json,
+)
+from kalbhav.errors import KalbhavError
+
 app = typer.Typer()
+
+_Figure = float | None
+_Commission = Annotated[_Figure, typer.Option(metavar="PERCENT", help="Commission on a sale. By default 6.")]
+_Model = Annotated[str | None, typer.Option(help="A model's name. By default the live release's, or else analog.")]
+
+
+@app.command()
+def advise(
+    context: typer.Context,
+    market: Annotated[str, typer.Option(help="The market where you would sell now.")],
+    commodity: Annotated[str, typer.Option(help="The crop.")],
+    quintals: Annotated[float, typer.Option(help="The size of the lot.")],
+    state: State = None,
+    variety: Variety = None,
+    storage: Annotated[
+        Literal["none", "ambient", "cold"] | None,
+        typer.Option(case_sensitive=False, help="Where the lot can be kept. By default ambient."),
+    ] = None,
+    fee: Annotated[_Figure, typer.Option(metavar="RS", help="Storage, a quintal a day. By default 15 if cold.")] = None,
+    flat_fee: Annotated[_Figure, typer.Option(metavar="RS", help="Storage, a quintal for any stay.")] = None,
+    temperature: Annotated[_Figure, typer.Option(metavar="CELSIUS", help="Of the cold room.")] = None,
+    age: Annotated[int | None, typer.Option(metavar="DAYS", help="Since harvest.")] = None,
+    keeps: Annotated[
+        int | None, typer.Option(metavar="DAYS", help="Its storage life from harvest, if you know it.")
+    ] = None,
+    loss: Annotated[_Figure, typer.Option(metavar="PERCENT", help="Lost to drying and rot each day in store.")] = None,
+    cash_by: Annotated[date | None, date_option("The day by which the money is needed.")] = None,
+    offer: Annotated[
+        _Figure, typer.Option(metavar="RS", help="An offer in hand, a quintal, with no costs to pay.")
+    ] = None,
+    distance: Annotated[_Figure, typer.Option(metavar="KM", help="By road to your own market.")] = None,
+    candidates: Annotated[
+        list[str] | None,
+        typer.Option("--candidate", metavar="MARKET[=KM]", help="Another market you could go to. May be repeated."),
+    ] = None,
+    radius: Annotated[
+        _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 100; 0 for no travel.")
+    ] = None,
+    freight: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal a km. By default 1.1.")] = None,
+    commission: _Commission = None,
+    risk: Annotated[
+        _Figure, typer.Option(metavar="PERCENT", help="Of the lot's value, that a bad case may lose. By default 10.")
+    ] = None,
+    origin: Origin = None,
+    model: _Model = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether to sell a lot now, store it, or take it to another market."""
+    from kalbhav import advice, clock
+    from kalbhav.cli.advice_outlooks import Outlooks, row_of
+    from kalbhav.cli.advice_text import advice_text
+
+    lot = advice.Lot(
+        quintals=quintals,
+        storage=advice.Storage(storage) if storage else None,
+        fee=fee,
+        flat_fee=flat_fee,
+        room_temperature=temperature,
+        age_days=age,
+        keeps_days=keeps,
+        loss_percent=loss,
+        cash_by=cash_by,
+        offer=offer,
+        market_km=distance,
+        radius_km=radius,
+        freight=freight,
+        commission_percent=commission,
+        risk_percent=risk,
+    )
+    named = dict(map(_name_and_km, candidates or []))
+    outlooks = Outlooks(home_of(context), origin, model)
+    own = outlooks.forecaster.find(market, commodity, state, variety)
+    others = [outlooks.candidate(name, own) for name in named]
+    outlook = outlooks.covering([own, *others], [outlooks.around(own, radius)])
+    row = row_of(outlook, own)
+    rows = [row_of(outlook, other, outlook.series["variety"][row]) for other in others]
+    lot = replace(lot, markets=dict(zip(rows, named.values(), strict=True)))
+    answer = advice.advise(outlook, row, lot, origin or clock.today())
+    if as_json:
+        print_json(advice.as_document(answer))
+    else:
+        print(advice_text(answer))
+
+
+@app.command()
+def room(
+    context: typer.Context,
+    lots: Annotated[Path, typer.Argument(help="A table with the columns farmer, commodity and quintals.")],
+    capacity: Annotated[float, typer.Option(metavar="QUINTALS", help="The free space.")],
+    temperature: Annotated[float, typer.Option(metavar="CELSIUS", help="The room's one setting.")],
+    fee: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal a day. By default 15.")] = None,
+    market: Annotated[str | None, typer.Option(help="Where the lots that name no market are sold.")] = None,
+    state: State = None,
+    pool: Annotated[bool, typer.Option("--pool", help="Plan for farmers who share gains and losses.")] = False,
+    risk: Annotated[
+        _Figure,
+        typer.Option(
+            metavar="PERCENT", help="Of the lots' value, that the worst tenth of cases may lose. By default 10."
+        ),
+    ] = None,
+    fair_share: Annotated[
+        _Figure,
+        typer.Option(
+            metavar="PERCENT", help="Of an equal share of space, that each farmer is sure of. By default 100."
+        ),
+    ] = None,
+    commission: _Commission = None,
+    origin: Origin = None,
+    model: _Model = None,
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the plan to a .csv or .parquet.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Plan a shared cold room: who stores how much, and which lots sell when."""
+    from kalbhav import advice, clock
+    from kalbhav.advice.room.lots import find_lots
+    from kalbhav.cli.advice_outlooks import Outlooks
+    from kalbhav.cli.advice_text import room_text
+    from kalbhav.tables import check_table_path, write_table
+
+    cold_room = advice.Room(capacity, temperature, fee, market, state, pool, risk, fair_share, commission)
+    lines = advice.read_lots(lots)
+    if out:
+        check_table_path(out)
+        if out.exists() and out.samefile(lots):
+            raise KalbhavError(f"The plan would replace the lots in {lots}. Give --out another name.")
+    outlooks = Outlooks(home_of(context), origin, model)
+    outlook = outlooks.covering(find_lots(outlooks.series, lines, cold_room, outlooks.spellings))
+    plan = advice.plan_room(outlook, lines, cold_room, origin or clock.today(), spellings=outlooks.spellings)
+    if out:
+        write_table(advice.room_table(plan), out)
+    if as_json:
+        print_json(advice.as_document(plan))
+    else:
+        print(room_text(plan))
+
+
+@app.command()
+def backtest(
+    context: typer.Context,
+    years: Annotated[
+        list[int], typer.Option("--year", min=1990, max=2200, help="From its 1 June on. May be repeated.")
+    ],
+    commodities: Annotated[
+        list[str] | None, typer.Option("--commodity", help="May be repeated. By default tomato, onion and potato.")
+    ] = None,
+    cost_scales: Annotated[
+        list[float] | None,
+        typer.Option("--cost-scale", help="Multiply every cost by this. May be repeated. By default 0.5, 1 and 2."),
+    ] = None,
+    every: Annotated[int, typer.Option(min=1, metavar="N", help="Replay one Monday in N, for a quick look.")] = 1,
+    model: ModelName = "analog",
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay the advice on the archive's real prices, against always selling, always holding and chasing prices."""
+    import polars as pl
+
+    from kalbhav.archive import Archive
+    from kalbhav.backtest.replay import COST_SCALES, CROPS, Backtest, replay
+    from kalbhav.backtest.summary import summarise
+    from kalbhav.cli.advice_text import backtest_text
+    from kalbhav.tables import check_table_path, write_table
+
+    if out:
+        check_table_path(out)
+    scales = sorted(set(cost_scales or COST_SCALES))
+    backtests = [Backtest(year, model, commodities or CROPS, scales, every) for year in sorted(set(years))]
+    history = Archive(home_of(context)).history()
+    for one in backtests:
+        one.mondays(history)  # so that a wrong year fails before any long work
+    lots = pl.concat(replay(history, one) for one in backtests)
+    if out:
+        write_table(lots, out)
+    summary = summarise(lots)
+    if as_json:
+        print_json({"model": model, "simulated": history.simulated, "results": summary.to_dicts()})
+    else:
+        print(f"{SIMULATED_NOTICE} These figures prove nothing.\n" * history.simulated + backtest_text(summary))
+
+
+def _name_and_km(text: str) -> tuple[str, float | None]:
+    name, equals, km = text.partition("=")
+    try:
+        return name, float(km) if equals else None
+    except ValueError:
+        raise KalbhavError(f"--candidate {text!r} has no distance after the `=`. Write it as Malur=25.") from None

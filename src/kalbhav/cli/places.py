@@ -1,3 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from kalbhav.cli.common import AsJson, home_of, print_json
+
 app = typer.Typer()
+
+
+@app.command()
+def places(
+    context: typer.Context,
+    market: Annotated[str | None, typer.Option(help="Only markets with this in their name.")] = None,
+    state: Annotated[str | None, typer.Option(help="Only this state's markets.")] = None,
+    rough: Annotated[bool, typer.Option("--rough", help="Only those placed by their district, or not at all.")] = False,
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the list to a .csv or .parquet.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List where the markets lie on the map. Correct them in coordinates.csv in the home folder."""
+    import polars as pl
+
+    from kalbhav.archive import Archive
+    from kalbhav.bench.text import text_table
+    from kalbhav.lookup import find_series
+    from kalbhav.places.listing import list_places, unused_corrections
+    from kalbhav.progress import note
+    from kalbhav.tables import write_table
+
+    home = home_of(context)
+    series = Archive(home).history().series
+    for row in unused_corrections(series, home.coordinates):
+        note(f"Line {row.line} of {home.coordinates} corrects no market. Spell {row.market} as this list does.")
+    listed = list_places(find_series(series, state=state), home.coordinates, market, rough)
+    if out:
+        write_table(listed, out)
+    if as_json:
+        print_json({"corrections_file": str(home.coordinates), "markets": listed.to_dicts()})
+        return
+    counts = listed.group_by(pl.col("located_by").fill_null("nothing")).len().sort("len", "located_by", descending=True)
+    print(f"Wrote {out}." if out else text_table(listed, 3))
+    print(f"{len(listed):,} markets" + "".join(f", {count:,} placed by {how}" for how, count in counts.rows()) + ".")
+    print(f"To correct one, add its state, market, latitude and longitude to {home.coordinates}.")

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
+from kalbhav.places.corrections import Corrections
 from kalbhav.places.gazetteer import BY_TOWN, find_market
 
+BY_CORRECTION = "correction"
 NAME_COLUMNS = ("state", "district", "market")
 _POINT = pl.Schema({"latitude": pl.Float64(), "longitude": pl.Float64(), "located_by": pl.String()})
 
@@ -15,18 +17,19 @@ def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFra
 
     A market's point depends on its own state, district and name alone. The corrections file need not exist.
     """
-    names = list(
-        markets.select(
-            pl.col(name) if name in markets else pl.lit(None).alias(name) for name in NAME_COLUMNS
-        ).iter_rows()
-    )
-    points = {place: _point(*place) for place in set(names)}
+    corrected = Corrections(corrections)
+
+    def point(state: str | None, district: str | None, market: str | None) -> tuple:
+        if row := corrected.find(state, district, market):
+            return row.latitude, row.longitude, BY_CORRECTION
+        if match := find_market(state, district, market):
+            return match.town.latitude, match.town.longitude, match.located_by
+        return None, None, None
+
+    labelled = markets if "district" in markets else markets.with_columns(district=None)
+    names = labelled.select(NAME_COLUMNS).rows()
+    points = {place: point(*place) for place in set(names)}
     return markets.with_columns(pl.DataFrame([points[place] for place in names], schema=_POINT, orient="row"))
-
-
-def _point(state, district, market):
-    match = find_market(state, district, market)
-    return (match.town.latitude, match.town.longitude, match.located_by) if match else (None, None, None)
 
 
 def native_names(state: str | None, district: str | None, market: str) -> tuple[str, ...]:

@@ -19,9 +19,9 @@ _TRADE_WORDS = re.compile(
     r"[ .&]*(and )?)*(market|mandi|yard)( ?(yard|sthal|samiti))?|grain|fruits?|veg(etable)?s?|agriculture produce"
     r"|committee|district|dist)\b"
 )
-_COMMON_WORDS = frozenset(
-    "north south east west central upper lower rural urban city town cantt road nagar bazar bazaar kalan khurd "
-    "uttar dakshin purba paschim".split()
+_COMMON_WORD = re.compile(
+    "north|south|east|west|central|upper|lower|rural|urban|city|town|cantt|road|nagar|baza+r|kalan|khurd|uttar|dakshin"
+    "|purba|paschim"
 )
 
 
@@ -53,4 +53,9 @@ def name_parts(name: str) -> list[str]:
 def name_words(name: str) -> list[str]:
     """The single words of a label that could each be a town."""
     words = _NOT_LETTERS.split(_TRADE_WORDS.sub(" ", name.lower().replace("_", " ")))
-    return [word for word in words if len(word) > 3 and word not in _COMMON_WORDS]
+    return [word for word in words if len(word) > 3 and not _COMMON_WORD.fullmatch(word)]
+
+
+def market_key(name: str) -> str:
+    """The same before and after a market was renamed `... APMC`. Yards in brackets, and numbers, stay apart."""
+    return re.sub(r"\b(apmc|market)\b|\W", "", name.casefold().replace("_", " ").replace(".", ""))

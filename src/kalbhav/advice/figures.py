@@ -1,0 +1,53 @@
+"""Published storage lives and costs, each with its source."""
+
+import csv
+import re
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from kalbhav.advice.lot import Storage
+
+
+class Keeping(NamedTuple):
+    """How a crop keeps in one kind of store. None is "not known"; losses are in percent a day."""
+
+    days: int
+    coldest_c: float | None
+    warmest_c: float | None
+    drying_percent: float | None
+    rot_percent: float | None
+    source: str
+
+
+class Cost(NamedTuple):
+    figure: float
+    source: str
+
+
+def keeping(commodity: str, storage: Storage) -> Keeping | None:
+    return _keepings().get((name_key(commodity), storage))
+
+
+@cache
+def cost(name: str) -> Cost:
+    return next(Cost(float(row["figure"]), row["source"]) for row in _rows("costs.csv") if row["cost"] == name)
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@cache
+def _keepings() -> dict[tuple[str, Storage], Keeping]:
+    found = {}
+    for row in _rows("storage.csv"):
+        coldest, warmest, drying, rot = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
+        figures = Keeping(int(row["keeps_days"]), coldest, warmest, drying, rot, row["source"])
+        found |= {(name_key(name), Storage(row["storage"])): figures for name in row["commodities"].split("|")}
+    return found
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    text = (files("kalbhav.advice") / "data" / name).read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))

@@ -1,0 +1,104 @@
+"""The other markets at which a lot could be sold, and how far they are by road."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from kalbhav.advice.codes import Caution, Default, Fault
+from kalbhav.advice.figures import name_key
+from kalbhav.advice.lot import Lot
+from kalbhav.advice.notes import AdviceError, note
+from kalbhav.advice.terms import Remarks
+from kalbhav.places import distances_km
+
+DEFAULT_RADIUS_KM = 100.0
+ROAD_FACTOR = 1.3
+# Two markets on one point are two yards of a town, or were both placed at their district's seat. The median error of
+# such a placing stands in for their distance.
+_SAME_POINT_KM = 35.0
+_SHORTEST_TRIP_KM = 10.0
+# Labels that name no variety in particular, so any lot can fetch their price.
+_PLAIN_VARIETIES = frozenset({"", "other", "local", "desi", "deshi", "faq", "common", "average", "allvarieties"})
+
+
+class Reach(NamedTuple):
+    """Rows of the outlook, and the km by road to each."""
+
+    rows: np.ndarray
+    km: np.ndarray
+
+
+NOWHERE = Reach(np.empty(0, np.int64), np.empty(0))
+
+
+class MarketMap:
+    """The wholesale series of one commodity."""
+
+    def __init__(self, series: pl.DataFrame, commodity_key: str) -> None:
+        self._series = series
+        wholesale = series.with_row_index().filter(pl.col("commodity_key") == commodity_key, ~pl.col("retail"))
+        wholesale = wholesale.sort("recent_quotes", descending=True, maintain_order=True)
+        self._rows = wholesale["index"].to_numpy().astype(np.int64)
+        self._points = wholesale["latitude"].to_numpy(), wholesale["longitude"].to_numpy()
+        self._markets = wholesale["market_key"].to_list()
+        self._varieties = [_variety_key(*names) for names in wholesale.select("variety", "commodity").iter_rows()]
+
+    def within(self, row: int, radius_km: float, market_km: float = 0.0) -> Reach:
+        """One series for each other market in the radius: of the lot's own variety, or else of a plain one."""
+        own = self._series.row(row, named=True)
+        variety = _variety_key(own["variety"], own["commodity"])
+        straight = distances_km(own["latitude"], own["longitude"], *self._points)
+        near = np.flatnonzero(straight <= radius_km).tolist() if radius_km else []
+        chosen: dict[str, int] = {}
+        for wanted in (variety, ""):
+            for index in near:
+                if self._varieties[index] == wanted and self._markets[index] != own["market_key"]:
+                    chosen.setdefault(self._markets[index], index)
+        positions = np.array(list(chosen.values()), np.int64)
+        return Reach(self._rows[positions], _road_km(straight[positions], market_km))
+
+
+def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Reach:
+    own = series.row(row, named=True)
+    km_by_row: dict[int, float] = {}
+    if lot.radius_km is not None or not lot.markets:
+        radius = remarks.given_or(lot.radius_km, Default.RADIUS, "km", DEFAULT_RADIUS_KM)
+        if radius and own["latitude"] is None:
+            remarks.caution(Caution.NO_LOCATION, market=own["market"])
+        near = MarketMap(series, own["commodity_key"]).within(row, radius, lot.market_km or 0.0)
+        km_by_row = dict(zip(near.rows.tolist(), near.km.tolist(), strict=True))
+    from_map = bool(km_by_row)
+
+    for other_row, km in (lot.markets or {}).items():
+        other = series.row(other_row, named=True)
+        if other["commodity_key"] != own["commodity_key"]:
+            raise AdviceError(note(Fault.NO_FORECAST, commodity=own["commodity"], market=other["market"]))
+        if other["retail"]:
+            remarks.caution(Caution.RETAIL_LEFT_OUT, market=other["market"])
+        elif other["market_key"] != own["market_key"]:
+            from_map |= km is None
+            km_by_row[other_row] = _mapped_km(own, other, lot.market_km or 0.0) if km is None else km
+            if _variety_key(other["variety"], other["commodity"]) not in ("", name_key(own["variety"] or "")):
+                remarks.caution(Caution.OTHER_VARIETY, market=other["market"], variety=other["variety"])
+    if from_map:
+        remarks.default(Default.ROAD_DISTANCE, factor=ROAD_FACTOR)
+    return Reach(np.array(list(km_by_row), np.int64), np.array(list(km_by_row.values()), np.float64))
+
+
+def _mapped_km(own: dict, other: dict, market_km: float) -> float:
+    straight = distances_km(own["latitude"], own["longitude"], other["latitude"], other["longitude"])
+    if np.isnan(straight):
+        raise AdviceError(note(Fault.UNKNOWN_DISTANCE, market=other["market"]))
+    return float(_road_km(straight, market_km))
+
+
+def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
+    between = np.maximum(ROAD_FACTOR * np.where(straight_km == 0, _SAME_POINT_KM, straight_km), _SHORTEST_TRIP_KM)
+    # The farm lies `market_km` from its market in a direction that is not known.
+    return np.hypot(between, market_km).round()
+
+
+def _variety_key(variety: str | None, commodity: str) -> str:
+    key = name_key(variety or "")
+    return "" if key in _PLAIN_VARIETIES or key == name_key(commodity) else key

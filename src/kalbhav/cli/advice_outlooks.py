@@ -1,0 +1,82 @@
+"""The outlook that a command's advice rests on: the live release if that will do, and otherwise a fresh one."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import cast
+
+import numpy as np
+import polars as pl
+
+from kalbhav.advice.markets import DEFAULT_RADIUS_KM
+from kalbhav.archive import Archive
+from kalbhav.errors import KalbhavError
+from kalbhav.forecasting.forecaster import Forecaster
+from kalbhav.home import Home
+from kalbhav.horizon import ACTIVE_DAYS
+from kalbhav.lookup import most_traded
+from kalbhav.models import DEFAULT_MODEL
+from kalbhav.outlook import Outlook
+from kalbhav.places import distances_km
+from kalbhav.release import live_release
+
+
+class Outlooks:
+    def __init__(self, home: Home, origin: date | None, model: str | None) -> None:
+        self._home, self._model = home, model
+        self.forecaster = Forecaster(home, origin, model or DEFAULT_MODEL)
+        self.series = self.forecaster.history.series
+        self.spellings = Archive(home).spellings()
+
+    def covering(self, needed: Sequence[pl.DataFrame], also: Sequence[pl.DataFrame] = ()) -> Outlook:
+        """With a variety of each of `needed`, and any of `also` that can be forecast. All are rows of `series`."""
+        release = live_release(self._home)
+        if release and self._will_do(release.outlook, needed):
+            return release.outlook
+        ids = pl.concat([*needed, *also])["series_id"].unique().sort().to_list()
+        return self.forecaster.outlook(ids, with_cases=True)
+
+    def candidate(self, market: str, own: pl.DataFrame) -> pl.DataFrame:
+        """Another market's series of the same commodity. Of namesakes, the one in the lot's own state."""
+        commodity = own["commodity_key"][0]
+        try:
+            return self.forecaster.find(market, commodity)
+        except KalbhavError as error:
+            try:
+                return self.forecaster.find(market, commodity, own["state"][0])
+            except KalbhavError:
+                raise error from None
+
+    def around(self, own: pl.DataFrame, radius_km: float | None) -> pl.DataFrame:
+        """The commodity's series within the radius."""
+        same = self.series.filter(pl.col("commodity_key") == own["commodity_key"][0])
+        km = distances_km(
+            own["latitude"][0], own["longitude"][0], same["latitude"].to_numpy(), same["longitude"].to_numpy()
+        )
+        return same.filter(np.less_equal(km, DEFAULT_RADIUS_KM if radius_km is None else radius_km))
+
+    def _will_do(self, outlook: Outlook, needed: Sequence[pl.DataFrame]) -> bool:
+        """It is of the same day and model, has the series, and places them where the operator now does."""
+        points = ["series_id", "latitude", "longitude"]
+        placed_alike = outlook.series.join(self.series, on=points, how="semi", nulls_equal=True)
+        return (
+            outlook.origin == self.forecaster.history.origin
+            and self._model in (None, outlook.model)
+            and len(placed_alike) == len(outlook.series)
+            and not any(_among(outlook, wanted).is_empty() for wanted in needed)
+        )
+
+
+def row_of(outlook: Outlook, wanted: pl.DataFrame, variety: str | None = None) -> int:
+    """The row of this variety if it is among the wanted series, and otherwise of the one traded most."""
+    found = _among(outlook, wanted)
+    if found.is_empty():
+        raise KalbhavError(
+            f"{wanted['market'][0]} has no quote of {wanted['commodity'][0]} in the {ACTIVE_DAYS} days before "
+            f"{outlook.origin}. Import newer prices, choose another market, or give an earlier --origin."
+        )
+    same = found.filter(pl.col("variety") == pl.lit(variety, pl.String))
+    return cast(int, outlook.row(most_traded(found if same.is_empty() else same)))
+
+
+def _among(outlook: Outlook, wanted: pl.DataFrame) -> pl.DataFrame:
+    return outlook.series.join(wanted, on="series_id", how="semi")

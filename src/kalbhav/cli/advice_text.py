@@ -1,0 +1,175 @@
+"""Advice, room plans and backtests as text for a terminal."""
+
+import polars as pl
+
+from kalbhav.advice.codes import Action, Caution
+from kalbhav.advice.english import SENTENCES
+from kalbhav.advice.notes import Note
+from kalbhav.advice.results import Advice, Outcome, Plan, RoomPlan
+from kalbhav.bench.text import text_table
+
+_HOLDS_SHOWN = 7
+_MARKETS_SHOWN = 12
+
+
+def advice_text(advice: Advice) -> str:
+    variety = f" ({advice.variety})" if advice.variety else ""
+    marks = [caution.text for caution in advice.cautions if caution.code is Caution.SIMULATED]
+    lines = [
+        advice.headline.text,
+        *marks,
+        *_outcome_lines(advice.plan.outcome),
+        "",
+        f"{advice.quintals:,g} quintals of {advice.commodity}{variety} at {advice.market}, {advice.state}, as of "
+        f"{advice.today}. The last price was Rs {advice.last_price:,.0f} a quintal on {advice.last_day}.",
+        f"Selling now brings about Rs {advice.now.expected_net:,} after costs.",
+        *_listed("Take care", [caution for caution in advice.cautions if caution.code is not Caution.SIMULATED]),
+    ]
+    if advice.plans:
+        shown = _worth_a_line(advice)
+        more = len(advice.plans) + 1 - len(shown)
+        lines += ["", "Compared, in rupees after costs:", _table(list(map(_plan_row, shown)))]
+        lines += [f"... and {more} more days, which --json lists"] if more else []
+    valued = {plan.series_id for plan in advice.plans}
+    if others := [candidate for candidate in advice.candidates if candidate.series_id not in valued]:
+        rows = [
+            {
+                "market": other.market,
+                "km": round(other.km),
+                "last price": round(other.last_price),
+                "on": str(other.last_day),
+                "% open today": round(100 * other.chance_open),
+                "net": other.net,
+            }
+            for other in others
+        ]
+        lines += ["", "Markets that pay less or are likely shut:", _table(rows, _MARKETS_SHOWN)]
+    return "\n".join([*lines, *_listed("Defaults used, which options can change", advice.defaults)])
+
+
+def room_text(plan: RoomPlan) -> str:
+    lots = [
+        {
+            "order": lot.sell_order,
+            "farmer": lot.farmer,
+            "crop": lot.commodity,
+            "market": lot.market,
+            "sell now": float(lot.sell_now),
+            "store": float(lot.stored),
+            "then sell": ", ".join(f"{sale.quintals:g} on {sale.day:%a %d %b}" for sale in lot.sales) or None,
+            "gain": lot.outcome.expected_gain,
+        }
+        for lot in plan.lots
+    ]
+    lines = [
+        f"Store {plan.stored:,g} quintals of the room's {plan.capacity:,g} on {plan.today}, and sell the rest now.",
+        *_outcome_lines(plan.outcome),
+        "",
+        _table(lots),
+    ]
+    if plan.stored:
+        farmers = [
+            {
+                "farmer": share.farmer,
+                "stored": float(share.stored),
+                "gain": share.alone.expected_gain,
+                "bad case alone": share.alone.bad_case,
+                "% worse alone": round(100 * share.alone.chance_worse),
+                "% of pool": share.pool_basis_points / 100,
+                "bad case pooled": share.pooled.bad_case,
+                "% worse pooled": round(100 * share.pooled.chance_worse),
+            }
+            for share in plan.farmers
+        ]
+        title = (
+            "The plan is pooled." if plan.pooled else "Each farmer bears their own risk; --pool plans for sharing it."
+        )
+        lines += ["", title, _table(farmers)]
+    lines_of: dict[str, list[int]] = {}
+    for lot in plan.lots:
+        for caution in lot.cautions:
+            lines_of.setdefault(caution.text, []).append(lot.line)
+    cautions = [f"Line {', '.join(map(str, sorted(numbers)))}: {text}" for text, numbers in lines_of.items()]
+    return "\n".join(
+        [*lines, *_listed("Take care", [*plan.cautions, *cautions]), *_listed("Defaults used", plan.defaults)]
+    )
+
+
+def backtest_text(summary: pl.DataFrame) -> str:
+    def interval(name: str, scale: int = 1) -> pl.Expr:
+        middle, low, high = ((scale * pl.col(name + end)).round().cast(pl.Int64) for end in ("", "_low", "_high"))
+        return pl.coalesce(pl.format("{} ({} to {})", middle, low, high), middle.cast(pl.String))
+
+    where = (
+        "year",
+        pl.col("cost_scale").alias("costs"),
+        pl.when("travel").then(pl.lit("yes")).otherwise(pl.lit("no")).alias("travel"),
+    )
+    results = summary.select(
+        *where,
+        pl.col("strategy").cast(pl.String),
+        "commodity",
+        "lots",
+        interval("mean_gain").alias("Rs a lot"),
+        interval("acted", 100).alias("% wait or travel"),
+        interval("lost", 100).alias("% of those lost"),
+    )
+    promises = summary.drop_nulls("promised_gain").select(
+        *where,
+        "commodity",
+        interval("promised_gain").alias("promised Rs"),
+        interval("gain_if_acted").alias("realised Rs"),
+        interval("promised_lost", 100).alias("promised % lost"),
+        interval("lost", 100).alias("realised % lost"),
+        interval("below_bad_case", 100).alias("% below bad case"),
+    )
+    return "\n".join(
+        [
+            "A backtest with assumed costs. Gains are against always selling now, with 95% intervals.",
+            text_table(results, 1),
+            "",
+            "Promised against realised, for the lots told to wait or travel. 10% should fall below the bad case.",
+            text_table(promises, 1),
+        ]
+    )
+
+
+def _outcome_lines(outcome: Outcome) -> list[str]:
+    side = "a loss" if outcome.bad_case <= 0 else "still a gain"
+    return [
+        f"  Expected gain over selling now: Rs {outcome.expected_gain:,}",
+        f"  Chance of doing worse: {outcome.chance_worse:.0%}",
+        f"  In a bad case (one in ten): {side} of Rs {abs(outcome.bad_case):,}",
+    ]
+
+
+def _worth_a_line(advice: Advice) -> list[Plan]:
+    """Of the days of holding, only a few, evenly spaced, and the best."""
+    holds = [plan for plan in advice.plans if plan.action is Action.HOLD]
+    step = -(-len(holds) // _HOLDS_SHOWN) or 1
+    kept = [*holds[step - 1 :: step], advice.plan, max(holds, key=lambda plan: plan.expected_net, default=None)]
+    return [advice.now, *(plan for plan in advice.plans if plan.action is not Action.HOLD or plan in kept)]
+
+
+def _plan_row(plan: Plan) -> dict:
+    return {
+        "plan": plan.action.replace("_", " "),
+        "quintals": f"{plan.quintals:g}",
+        "market": None if plan.action is Action.TAKE_OFFER else plan.market,
+        "km": round(plan.km),
+        "day": f"{plan.day:%a %d %b}",
+        "net": plan.expected_net,
+        "gain": plan.outcome.expected_gain,
+        "bad case": plan.outcome.bad_case,
+        "% worse": round(100 * plan.outcome.chance_worse),
+        "verdict": SENTENCES[plan.verdict],
+    }
+
+
+def _table(rows: list[dict], max_rows: int | None = None) -> str:
+    return text_table(pl.DataFrame(rows, infer_schema_length=None), 2, max_rows)
+
+
+def _listed(title: str, notes: list[Note] | list[Note | str]) -> list[str]:
+    lines = [f"  - {note if isinstance(note, str) else note.text}" for note in notes]
+    return ["", f"{title}:", *lines] if lines else []

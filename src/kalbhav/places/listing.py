@@ -1,0 +1,25 @@
+"""The markets and their points, for the operator to check."""
+
+from pathlib import Path
+
+import polars as pl
+
+from kalbhav.places.corrections import Correction, Corrections
+from kalbhav.places.gazetteer import BY_DISTRICT
+from kalbhav.places.locating import NAME_COLUMNS, locate
+
+
+def list_places(
+    series: pl.DataFrame, corrections: Path, market: str | None = None, rough: bool = False
+) -> pl.DataFrame:
+    """One row for each market, in the layout of the corrections file. `rough` keeps only those without a town."""
+    places = locate(series.select(NAME_COLUMNS).unique().sort(NAME_COLUMNS), corrections)
+    if market is not None:
+        places = places.filter(pl.col("market").str.to_lowercase().str.contains(market.lower(), literal=True))
+    return places.filter(pl.col("located_by").fill_null(BY_DISTRICT) == BY_DISTRICT) if rough else places
+
+
+def unused_corrections(series: pl.DataFrame, corrections: Path) -> list[Correction]:
+    corrected = Corrections(corrections)
+    used = {corrected.find(*place) for place in series.select(NAME_COLUMNS).unique().iter_rows()}
+    return [row for row in corrected.rows if row not in used]
