@@ -1,0 +1,109 @@
+import shutil
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+import pytest
+
+from kalbhav import clock
+from kalbhav.archive import Archive
+from kalbhav.forecasting.forecaster import Forecaster
+from kalbhav.home import Home
+from kalbhav.service.publishing import publish
+from kalbhav.simulator import simulate
+
+KOLAR = ("advise", "--market", "kolar", "--commodity", "tomato", "--quintals", 10)
+SIZES = {"markets": 7, "commodities": 2, "days": 200}
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("advice") / "home")
+    Archive(home).add(simulate(**SIZES, last_day=date(2024, 7, 10)))
+    Forecaster(home).train("analog")
+    return home
+
+
+@pytest.fixture
+def home(prepared, tmp_path, monkeypatch):
+    monkeypatch.setattr(clock, "today", lambda: date(2024, 7, 11))
+    return Home(shutil.copytree(prepared.root, tmp_path / "home"))
+
+
+def test_three_options_are_enough_and_the_answer_comes_first(kalbhav):
+    document, text = kalbhav(*KOLAR, "--json").json, kalbhav(*KOLAR).out
+    assert {"action", "expected_gain", "bad_case", "chance_worse"} <= set(document)
+    assert {candidate["market"] for candidate in document["candidates"]} == {"Chintamani", "Malur"}
+    assert text.startswith(f"{document['headline']['text']}\nSIMULATED")
+    assert all(default["text"] in text for default in document["defaults"])
+
+
+def test_every_option_reaches_the_advice(kalbhav):
+    options = "--storage COLD --fee 2 --flat-fee 5 --temperature 9 --age 1 --keeps 20 --loss 1 --cash-by 2024-07-20"
+    options += " --offer 1 --distance 8 --candidate malur=21 --freight 2 --commission 0 --risk 5 --json"
+    document = kalbhav(*KOLAR, *options.split()).json
+    assert {default["code"] for default in document["defaults"]} == {"waiting_loss", "clear_gain"}
+    assert [(candidate["market"], candidate["km"]) for candidate in document["candidates"]] == [("Malur", 21)]
+    assert document["now"]["costs"]["freight"] == 160
+    assert max(plan["day"] for plan in document["plans"]) <= "2024-07-20"
+
+
+def test_the_release_is_used_until_the_archive_moves_on(kalbhav, home):
+    fresh = kalbhav(*KOLAR, "--json").json
+    publish(home, replace(Forecaster(home).outlook(), model="published", evidence_model="published"))
+    assert kalbhav(*KOLAR, "--json").json == fresh | {"model": "published"}
+    Archive(home).add(simulate(**SIZES, last_day=date(2024, 7, 11)).filter(date=date(2024, 7, 11)))
+    assert kalbhav(*KOLAR, "--json").json["model"] == "analog"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--quintals -3", "quantity in quintals cannot be -3"),
+        ("--quintals 1e9", "from 0.01 to 10,000"),
+        ("--fee nan", "cannot be nan"),
+        ("--commodity saffron", "no commodity 'saffron'"),
+        ("--cash-by 2024-01-01", "Give that day or a later one"),
+        ("--candidate Malur=far", "Write it as Malur=25"),
+        ("--candidate Malur=-5", "distance in km cannot be -5"),
+        ("--candidate Atlantis", "no market 'Atlantis'"),
+    ],
+)
+def test_a_faulty_question_gets_one_clear_message(kalbhav, options, message):
+    result = kalbhav(*KOLAR, *options.split(), "--json", expect=1)
+    assert message in result.err
+    assert result.out == ""
+
+
+def test_a_room_is_planned_from_a_table_and_written_as_one(kalbhav, tmp_path):
+    lots, out = tmp_path / "lots.csv", tmp_path / "plan.csv"
+    lots.write_text("farmer,crop,quintals,market\n[bold]Asha,tomato,12,\nBala,onion,5,Malur\n", "utf-8")
+    room = ("room", lots, "--capacity", 10, "--temperature", 9, "--market", "Kolar")
+    assert [lot["market"] for lot in kalbhav(*room, "--json").json["lots"]] == ["Kolar", "Malur"]
+    text = kalbhav(*room, "--out", out).out
+    assert "[bold]Asha" in text
+    assert "Line 3: Onion must not go into a room at 9 °C" in text
+    assert pl.read_csv(out)["quintals"].sum() == pytest.approx(17)
+    assert "would replace the lots" in kalbhav(*room, "--out", lots, expect=1).err
+
+
+def test_a_backtest_on_simulated_prices_is_marked(kalbhav, tmp_path):
+    result = kalbhav("backtest", "--year", 2024, "--cost-scale", 1, "--out", tmp_path / "lots.parquet")
+    assert result.out.startswith("SIMULATED")
+    assert set(pl.read_parquet(tmp_path / "lots.parquet")["strategy"]) == {
+        "advice",
+        "always hold",
+        "chase",
+        "hindsight",
+    }
+    assert "cannot be nan" in kalbhav("backtest", "--year", 2024, "--cost-scale", "nan", expect=1).err
+
+
+def test_a_corrected_point_is_listed_and_moves_the_market_out_of_reach(kalbhav, home):
+    publish(home, Forecaster(home).outlook())
+    home.coordinates.write_text("state,market,lat,lon\nKarnataka,Malur,16,76\nKarnataka,Mallur,16,76\n", "utf-8")
+    listed = kalbhav("places", "--market", "malur", "--json")
+    assert [(place["latitude"], place["located_by"]) for place in listed.json["markets"]] == [(16, "correction")]
+    assert "Line 3" in listed.err
+    assert "7 markets" in kalbhav("places").out
+    assert [candidate["market"] for candidate in kalbhav(*KOLAR, "--json").json["candidates"]] == ["Chintamani"]
