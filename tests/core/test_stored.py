@@ -1,0 +1,39 @@
+import polars as pl
+import pytest
+
+from kalbhav.errors import KalbhavError
+from kalbhav.stored import MANIFEST, Format
+from kalbhav.tables import write_table
+
+THING = Format("thing", 1, "Make it again.")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with THING.writing(tmp_path / "thing", {"size": 3}) as draft:
+        (draft / "data").write_bytes(b"abc")
+    return tmp_path / "thing"
+
+
+def test_a_failed_write_leaves_nothing(tmp_path):
+    with pytest.raises(ZeroDivisionError), THING.writing(tmp_path / "thing", {}) as draft:
+        (draft / "data").write_text(str(1 / 0))
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("name", "content"), [("data", b"abd"), ("data", None), (MANIFEST, b"[1"), (MANIFEST, b"[]")])
+def test_damage_is_named_with_the_remedy(folder, name, content):
+    assert THING.read(folder) == {"size": 3}
+    (folder / name).write_bytes(content) if content else (folder / name).unlink()
+    with pytest.raises(KalbhavError, match=f"damaged: {name}.*Make it again"):
+        THING.read(folder)
+
+
+def test_a_newer_format_is_refused(folder):
+    with pytest.raises(KalbhavError, match="newer kalbhav"):
+        Format("thing", 0, "").read(folder)
+
+
+def test_no_text_cell_of_a_csv_is_a_formula_and_numbers_stay_numbers(tmp_path):
+    write_table(pl.DataFrame({"name": ["=1+1", " @x", "-2", "a=b"], "gain": [-1, 2, 3, 4]}), tmp_path / "t.csv")
+    assert pl.read_csv(tmp_path / "t.csv").rows() == [("'=1+1", -1), ("' @x", 2), ("'-2", 3), ("a=b", 4)]
