@@ -1,3 +1,83 @@
+"""Commands that fill the archive, write it out and keep it in order."""
+
+import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from kalbhav.cli.common import SIMULATED_NOTICE, date_option, home_of
+
 app = typer.Typer()
+
+
+class Export(StrEnum):
+    quotes = "quotes"
+    series = "series"
+    flagged = "flagged"
+
+
+@app.command("import")
+def import_files(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(help="Price files, oldest first: a later one corrects an earlier.")],
+    state: Annotated[str | None, typer.Option(help="The state, for a file that does not give it.")] = None,
+    commodity: Annotated[str | None, typer.Option(help="The commodity, for a file that does not give it.")] = None,
+    market: Annotated[str | None, typer.Option(help="The market, for a file that does not give it.")] = None,
+    source: Annotated[str | None, typer.Option(help="Who gathered the quotes, such as survey.")] = None,
+    date_order: Annotated[str | None, typer.Option(help="day-first, month-first or swapped.")] = None,
+    unit: Annotated[str | None, typer.Option(help="What the prices are for, such as kg or '20 kg'.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet to read.")] = None,
+    date: Annotated[datetime.date | None, date_option("The date, for a file that does not give it.")] = None,
+) -> None:
+    """Add price files to the archive: all of them or, if one fails, none."""
+    from kalbhav.archive import Archive
+    from kalbhav.archive.reporting import describe_file, describe_import
+    from kalbhav.progress import track
+    from kalbhav.sources.files import QuoteFile
+
+    archive = Archive(home_of(context))
+    options = {"state": state, "commodity": commodity, "market": market, "source": source}
+    readers = [QuoteFile(path, **options, date_order=date_order, unit=unit, sheet=sheet, date=date) for path in files]
+    added = archive.add_each(reader.pieces() for reader in track(readers, "Reading"))
+    for path, reader in zip(files, readers, strict=True):
+        for line in describe_file(path, reader):
+            print(line)
+    print("\n".join(describe_import(added, archive)))
+    if archive.simulated:
+        print(SIMULATED_NOTICE)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    what: Annotated[Export, typer.Argument(help="Quotes as published, cleaned series, or the quotes set aside.")],
+    out: Annotated[Path, typer.Argument(help="A file name that ends in .parquet or .csv.")],
+) -> None:
+    """Write the archive's quotes, series or flagged quotes to a file."""
+    import polars as pl
+
+    from kalbhav.archive import Archive
+    from kalbhav.tables import check_table_path, write_table
+
+    check_table_path(out)
+    archive = Archive(home_of(context))
+    with archive.locked():
+        table = {Export.quotes: archive.quotes, Export.series: archive.series, Export.flagged: archive.flagged}[what]()
+        # Quotes say so in their source.
+        if archive.simulated and what is Export.series:
+            table = table.with_columns(simulated=True)
+        write_table(table, out)
+        print(f"Wrote {table.select(pl.len()).collect().item():,} rows to {out}.")
+    if archive.simulated:
+        print(SIMULATED_NOTICE)
+
+
+@app.command()
+def compact(context: typer.Context) -> None:
+    """Merge the archive's small batches. Imports and nightly runs do this by themselves when it is due."""
+    from kalbhav.archive import Archive
+
+    before, after = Archive(home_of(context)).compact()
+    print(f"Merged {before:,} batches into {after:,}." if after < before else "There was nothing to merge.")

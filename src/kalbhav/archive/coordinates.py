@@ -1,0 +1,30 @@
+"""Markets' coordinates, remembered so that opening a history need not load the gazetteer."""
+
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+
+from kalbhav.archive.catalog import MAKER
+from kalbhav.stored import replacing
+
+_PLACE = ["state", "district", "market"]
+_SCHEMA = pl.Schema({**dict.fromkeys(_PLACE, pl.String()), "latitude": pl.Float64(), "longitude": pl.Float64()})
+
+
+def with_coordinates(markets: pl.DataFrame, corrections: Path, cache: Path) -> pl.DataFrame:
+    fingerprint = zlib.crc32(MAKER.encode() + (corrections.read_bytes() if corrections.exists() else b""))
+    path = cache / f"places-{fingerprint:08x}.parquet"
+    try:
+        known = pl.read_parquet(path.read_bytes(), schema=_SCHEMA)
+    except (FileNotFoundError, pl.exceptions.PolarsError):
+        known = _SCHEMA.to_frame()
+    missing = markets.select(_PLACE).unique().join(known, on=_PLACE, how="anti", nulls_equal=True)
+    if not missing.is_empty():
+        from kalbhav.places import locate
+
+        known = pl.concat([known, locate(missing, corrections).select(_SCHEMA.names())])
+        with suppress(OSError), replacing(path) as draft:  # a reader may lack the right to write
+            known.write_parquet(draft)
+    return markets.join(known, on=_PLACE, how="left", nulls_equal=True, maintain_order="left")

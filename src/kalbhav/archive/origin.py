@@ -1,0 +1,39 @@
+"""The default origin: the day after the newest unflagged official quote, strays aside."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from kalbhav import clock
+from kalbhav.errors import KalbhavError
+from kalbhav.horizon import ACTIVE_DAYS
+
+_FEW = 5  # quotes; or a hundredth of a usual day's, if that is more
+_YEAR = 365
+
+
+def quotes_by_day(tally: pl.DataFrame) -> pl.DataFrame:
+    """The unflagged official `rows` of each `date`, in order. Other sources count only if there is no official one."""
+    kept = tally.filter(fate="kept").filter(pl.col("official") == pl.col("official").any())
+    return kept.group_by("date").agg(pl.col("rows").sum()).sort("date")
+
+
+def default_origin(days: pl.DataFrame) -> date:
+    """A few quotes dated after today, or long after all the rest, are taken for slips of the date."""
+    if days.is_empty():
+        raise KalbhavError(
+            "No quote has a usable price per quintal, so there is nothing to forecast. "
+            "Import prices with `kalbhav import FILE`; `kalbhav export flagged` lists those that were set aside."
+        )
+    dates, rows = days["date"].to_list(), days["rows"].to_numpy()
+    newest = len(dates) - 1
+    for first_stray in range(newest, 0, -1):
+        strays, usual = rows[first_stray:].sum(), np.median(rows[max(first_stray - ACTIVE_DAYS, 0) : first_stray])
+        if strays > max(_FEW, usual / 100) or strays >= rows[:first_stray].sum():
+            break
+        gap = (dates[first_stray] - dates[first_stray - 1]).days
+        is_first_ahead = dates[first_stray] > clock.today() >= dates[first_stray - 1]
+        if is_first_ahead or gap > _YEAR or (gap > ACTIVE_DAYS and strays < usual):
+            newest = first_stray - 1
+    return dates[newest] + timedelta(days=1)

@@ -1,0 +1,277 @@
+"""The archive of one home folder. Writers take turns under a lock; reading a current cache takes none."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from kalbhav.archive import compaction
+from kalbhav.archive.aliases import load_aliases
+from kalbhav.archive.appending import append
+from kalbhav.archive.batches import Batch, in_force, list_batches, scan
+from kalbhav.archive.catalog import PRICE_SCHEMA, CachedPrices, Catalog, DamagedCache, Files, aliases_checksum, position
+from kalbhav.archive.cleaning import FATES
+from kalbhav.archive.coordinates import with_coordinates
+from kalbhav.archive.identity import UNKNOWN
+from kalbhav.archive.labels import redirects
+from kalbhav.archive.origin import default_origin
+from kalbhav.commodity_classes import commodity_class
+from kalbhav.errors import KalbhavError
+from kalbhav.history import Covariates, History
+from kalbhav.home import Home
+from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+@dataclass(frozen=True)
+class Added:
+    """What one call of `Archive.add` changed."""
+
+    unchanged: int  # rows that the archive already had
+    batch: int | None = None  # None if nothing was new
+    rows_by_source: dict[str, int] = field(default_factory=dict)
+    replaced: int = 0  # earlier rows that the new ones correct
+    flagged: int = 0
+    new_markets: list[str] = field(default_factory=list)
+    new_commodities: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> int:
+        return sum(self.rows_by_source.values())
+
+
+class Archive:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._files = Files(home.cache / "series")
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._batches()
+
+    @property
+    def simulated(self) -> bool:
+        return any(SIMULATED in batch.sources for batch in self._batches())
+
+    def add(self, quotes: pl.DataFrame, live: bool = False) -> Added:
+        """Store and clean the quotes as one batch.
+
+        `live` says that they come from a service just now, so they count even if they undo a correction.
+        """
+        return self.add_each([[quotes]], live)
+
+    def add_each(self, files: Iterable[Iterable[pl.DataFrame]], live: bool = False) -> Added:
+        """The same for several files, each given in pieces. All are added or none, a later correcting an earlier."""
+        with self.locked():
+            load_aliases(self.home.aliases)  # a faulty table must stop the import before it changes anything
+            before = self._verified()
+            compaction.sweep(self.home.archive)
+            counts = append(self.home.archive, before, files, live)
+            batches = list_batches(self.home.archive)
+            if len(batches) == len(before):
+                return Added(unchanged=counts.offered)
+            batch = batches[-1]
+            catalog = self._refreshed(batches)
+            added = Added(
+                counts.offered - batch.rows,
+                batch.last,
+                batch.sources,
+                counts.replaced,
+                len(self._files.read(catalog.tables["flagged"], ["batch"]).filter(batch=batch.last)),
+                *self._first_seen_in(batch, catalog),
+            )
+            if compaction.is_due(batches):
+                compaction.compact(self.home.archive, batches)
+            return added
+
+    def compact(self) -> tuple[int, int]:
+        """Merge small batches, and return the number of folders before and after. `add` does it when it is due."""
+        with self.locked():
+            batches = self._verified()
+            if batches:
+                self._refreshed(batches)
+                compaction.compact(self.home.archive, batches)
+            return len(batches), len(self._batches())
+
+    def history(self, origin: date | None = None) -> History:
+        catalog = self._catalog()
+        origin = origin or default_origin(self._files.read(catalog.tables["days"]))
+        labels = catalog.labels(self._files).before(origin)
+        labels = replace(labels, markets=with_coordinates(labels.markets, self.home.coordinates, self.home.cache))
+        years = {label: catalog.prices[key] for key, label in labels.commodities["commodity_key", "commodity"].rows()}
+        return History(origin, labels.table(), CachedPrices(self._files, years), self._covariates(), self.simulated)
+
+    def default_origin(self) -> date:
+        return default_origin(self._table("days"))
+
+    def quotes(self) -> pl.LazyFrame:
+        """The quotes in force, as published. Collect them within `locked()` if another process may be adding."""
+        with self.locked():
+            files = [str(batch.folder / file) for batch in self._verified() for file in batch.sizes]
+            return in_force(scan(files)).select(QUOTE_SCHEMA.names())
+
+    def series(self) -> pl.LazyFrame:
+        """The columns of MandiBench's `series/all.parquet`, then `arrivals_tonnes`."""
+        catalog = self._catalog()
+        names = [name for _, years in sorted(catalog.prices.items()) for name in years.values()]
+        for name in names:
+            self._files.checked(name)
+        paths = [self._files.folder / name for name in names]
+        prices = pl.scan_parquet(paths, glob=False) if paths else PRICE_SCHEMA.to_frame().lazy()
+        labels = catalog.labels(self._files).before(date.max).table()
+        classes = {name: commodity_class(name) for name in labels["commodity"].unique()}
+        return prices.join(labels.lazy(), on="series_id", maintain_order="left").select(
+            "series_id",
+            pl.col("date").alias("ts"),
+            "target",
+            pl.col("state", "district", "market", "commodity", "variety").fill_null(UNKNOWN),
+            cclass=pl.col("commodity").replace_strict(classes, default=None, return_dtype=pl.String),
+            grade=pl.lit(UNKNOWN),
+            district_lgd=pl.lit(None, pl.Int32),
+            cov_min_price="cov_min_price",
+            cov_max_price="cov_max_price",
+            n_grades=pl.col("n_grades").cast(pl.Int64),
+            arrivals_tonnes="arrivals_tonnes",
+        )
+
+    def flagged(self) -> pl.LazyFrame:
+        """The quotes that cleaning set aside, with `reason`, `expected_price`, `series_id` and `batch`."""
+        return self._table("flagged").lazy().drop("commodity_key").sort("series_id", *QUOTE_SCHEMA)
+
+    def tally(self) -> pl.DataFrame:
+        """For each commodity, its `quotes` in force and how many met each of `cleaning.FATES`."""
+        rows = pl.col("rows").cast(pl.Int64)
+        fates = [rows.filter(pl.col("fate") == fate).sum().alias(fate) for fate in FATES]
+        tally = self._table("tally").group_by("commodity_key").agg(rows.sum().alias("quotes"), *fates)
+        labels = self._catalog().labels(self._files).before(date.max).commodities
+        return labels.join(tally, on="commodity_key").select("commodity", "quotes", *FATES).sort("commodity")
+
+    def identities(self) -> pl.DataFrame:
+        """Every published name with its keys, its `first` and `last` day and its `rows`."""
+        return self._table("identities")
+
+    def spellings(self) -> pl.DataFrame:
+        """`kind`, `key` and `name`, for every name that a market or a commodity has had."""
+        return pl.concat(
+            self._table(table).select(kind=pl.lit(kind), key=f"{kind}_key", name=kind).unique(maintain_order=True)
+            for kind, table in (("market", "markets"), ("commodity", "commodities"))
+        )
+
+    def redirects(self) -> pl.DataFrame:
+        """`kind` (market, commodity or series), `old` and `new`: where the keys lead that a merge has retired."""
+        return redirects(self.identities())
+
+    def summary(self) -> dict[str, Any]:
+        """Ready for JSON. `rows` counts all that is stored, replaced rows too."""
+        batches = self._batches()
+        sources = sum((Counter(batch.sources) for batch in batches), Counter[str]())
+        summary: dict[str, Any] = {
+            "batches": len(batches),
+            "rows": sources.total(),
+            "rows_by_source": dict(sources),
+            "simulated": SIMULATED in sources,
+            **dict.fromkeys(("series", "markets", "commodities", "flagged", "strays"), 0),
+            **dict.fromkeys(("first_day", "last_day", "default_origin")),
+        }
+        if batches:
+            keys = self._table("series", ["series_id", "market_key", "commodity_key"])
+            summary["series"], summary["markets"], summary["commodities"] = keys.select(pl.all().n_unique()).row(0)
+            summary["flagged"] = len(self._table("flagged", ["batch"]))
+        if summary["series"]:
+            days = self._table("days")
+            origin = default_origin(days)
+            summary["strays"] = days.filter(pl.col("date") >= origin)["rows"].sum()
+            summary["first_day"], summary["last_day"] = str(days["date"][0]), str(origin - timedelta(days=1))
+            summary["default_origin"] = str(origin)
+        return summary
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from changing the archive. The system frees the lock of one that is killed."""
+        from filelock import Timeout
+
+        from kalbhav.progress import note
+
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            note("Waiting for another kalbhav process to finish with the archive.")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        self.home.root.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.home.root / "archive.lock", is_singleton=True)
+
+    def _batches(self) -> list[Batch]:
+        with suppress(KalbhavError, FileNotFoundError):  # compaction may have deleted a folder just after it was listed
+            return list_batches(self.home.archive)
+        with self.locked():
+            return list_batches(self.home.archive)
+
+    def _verified(self) -> list[Batch]:
+        batches = list_batches(self.home.archive)
+        for batch in batches:
+            batch.verify()
+        return batches
+
+    def _catalog(self) -> Catalog:
+        batches = self._batches()
+        if not batches:
+            raise KalbhavError(
+                f"There are no prices in {self.home.root} yet. Add some with `kalbhav import FILE` or `kalbhav fetch`."
+            )
+        catalog = Catalog.load(self._files)
+        if catalog and self._is_current(catalog, batches):
+            return catalog
+        with self.locked():
+            return self._refreshed(self._verified())
+
+    def _is_current(self, catalog: Catalog, batches: Sequence[Batch]) -> bool:
+        return catalog.position == position(batches) and catalog.aliases == aliases_checksum(self.home.aliases)
+
+    def _refreshed(self, batches: Sequence[Batch]) -> Catalog:
+        from kalbhav.archive.refreshing import refresh
+
+        catalog = Catalog.load(self._files)
+        if catalog and self._is_current(catalog, batches):
+            return catalog
+        with suppress(DamagedCache):
+            return refresh(batches, self.home.aliases, self._files, catalog)
+        return refresh(batches, self.home.aliases, self._files, None)
+
+    def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        return self._files.read(self._catalog().tables[name], columns)
+
+    def _covariates(self) -> Covariates | None:
+        if not self.home.covariates.is_dir():
+            return None
+        from kalbhav.covariates import load_covariates
+
+        return load_covariates(self.home.covariates)
+
+    def _first_seen_in(self, batch: Batch, catalog: Catalog) -> tuple[list[str], list[str]]:
+        """The markets and the commodities all of whose rows are in this batch."""
+        identities = self._files.read(catalog.tables["identities"])
+        ours = batch.names().drop("first", "last")
+        names = identities.join(ours, on=ours.columns[:-1], how="left", nulls_equal=True, suffix="_new")
+        is_new = pl.col("rows").sum() == pl.col("rows_new").sum()
+        market = pl.concat_str("market_label", "district_label", "state_label", separator=", ", ignore_nulls=True)
+        markets, commodities = (
+            names.group_by(key).agg(label.max().alias("label"), new=is_new).filter("new")["label"].sort().to_list()
+            for key, label in (("market_key", market), ("commodity_key", pl.col("commodity_label")))
+        )
+        return markets, commodities
