@@ -48,7 +48,7 @@ def draw_intervals(comparison: Comparison, figure: Figure) -> None:
             value, low, high = (row[f"{column}{end}"].to_numpy()[0] for end in ("", "_low", "_high"))
             axes.plot([low, high], [position, position], color=colours[model], linewidth=5, alpha=0.35)
             axes.plot(value, position, "o", color=colours[model])
-        axes.set(title=title, ylim=(len(models) - 0.5, -0.5))
+        axes.set(title=title, ylim=(max(len(models), 1) - 0.5, -0.5))
         axes.set_yticks(range(len(models)), models, color=INK)
         axes.locator_params(axis="x", nbins=6)
         axes.xaxis.set_major_formatter(PercentFormatter(1))

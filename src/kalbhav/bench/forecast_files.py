@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kalbhav import limits
@@ -100,12 +101,14 @@ def _read_parquet(path: Path, columns: Sequence[str]) -> pl.DataFrame:
             table = file.read(names)
         table.validate(full=True)
         for name in names:
+            if pa.types.is_temporal(table[name].type):
+                pc.min_max(table[name]).as_py()  # raises for a date past the calendar, on which Polars would panic
             for chunk in table[name].chunks if pa.types.is_dictionary(table[name].type) else []:
                 _check_text(path, name, pl.Series(chunk.dictionary))
         return pl.DataFrame(table.rename_columns(list(columns)))
     except KalbhavError:
         raise
-    except (pa.ArrowException, OSError, ValueError, pl.exceptions.PolarsError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise KalbhavError(f"{path} is not a sound Parquet file: {cause!r}. Write it again.") from error
 
@@ -135,9 +138,10 @@ def _read_text(path: Path, columns: Sequence[str]) -> pl.DataFrame:
     if all(header.count(name.encode()) == 1 for name in columns) and len(header) <= limits.COLUMNS:
         types = {name: _PLAIN_TYPES.get(name, pl.Float64) for name in columns}
         with suppress(pl.exceptions.PolarsError):
-            plain = pl.scan_csv(path, infer_schema=False, schema_overrides=types, n_rows=MAX_ROWS + 1, glob=False)
-            rows = plain.select(columns).collect(engine="streaming")
+            plain = pl.scan_csv(path, infer_schema=False, schema_overrides=types, null_values="NA", glob=False)
+            rows = plain.select(columns).head(MAX_ROWS + 1).collect(engine="streaming")
             _check_limit(path, len(rows), MAX_ROWS, "rows")
+            rows = rows.filter(pl.any_horizontal(pl.all().is_not_null()))
             ids = rows["series_id"].unique().cast(pl.String)
             _check_text(path, "series_id", ids)
             dates = rows.select(pl.col("origin").unique()).select(as_date("origin", pl.String()))

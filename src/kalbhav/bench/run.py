@@ -96,7 +96,7 @@ def _forecast(job: _OriginJob, origins: list[date], record: RunRecord, out: Path
 
 
 def _fit_or_load(model: Model, bench: Benchmark, covariates: Covariates | None, record: RunRecord, out: Path) -> None:
-    history = bench.training_history(covariates)
+    history = bench.training_history(covariates)  # reads the prices, so that no clock counts that
     folder = out / _MODEL_FOLDER
     if folder.exists() and _FITTED.read(folder)["loadable"]:
         model.load(folder)

@@ -13,6 +13,7 @@ from kalbhav.history import VALUE_COLUMNS, describe_series
 
 PRICES_FILE = "series/all.parquet"
 ARRIVALS_FILE = "series/arrivals.parquet"
+CATALOG_FILE = "series/catalog.parquet"
 # The parts of `series_id` after its prefix, which stand in for a label column that is absent.
 ID_PARTS = ("state", "district", "market", "commodity", "variety")
 

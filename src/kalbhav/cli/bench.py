@@ -1,11 +1,21 @@
 """`kalbhav bench`: build a benchmark, run a model on it, score it and report."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, ModelName, ModelSettings, home_of, parse_settings, print_json
+from kalbhav.cli.common import (
+    SIMULATED_NOTICE,
+    AsJson,
+    ModelName,
+    ModelSettings,
+    date_option,
+    home_of,
+    parse_settings,
+    print_json,
+)
 from kalbhav.errors import KalbhavError
 
 if TYPE_CHECKING:
@@ -35,6 +45,32 @@ def _open(root: Path) -> "Benchmark":
     for assumption in bench.assumptions:
         note(f"Assumed: {assumption}")
     return bench
+
+
+@group.command()
+def build(
+    context: typer.Context,
+    out: Annotated[Path, typer.Argument(help="A new folder for the benchmark.")],
+    first_origin: Annotated[date | None, date_option("The first origin. Default: as late as the prices allow.")] = None,
+    months: Annotated[int | None, typer.Option(min=1, max=600, help="How many monthly origins. Default: 11.")] = None,
+    origin: Annotated[list[date] | None, date_option("An origin, in place of monthly ones. May be repeated.")] = None,
+    heldout: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STATE", help="A state to hold out, or none. May be repeated. Default: MandiBench's."),
+    ] = None,
+    history_months: Annotated[int, typer.Option(min=0, max=600, help="The history that a series must have.")] = 24,
+    min_recent_days: Annotated[int, typer.Option(min=1, help="The trading days it must have in two years.")] = 1,
+) -> None:
+    """Write the archive out as a benchmark in MandiBench's layout."""
+    from kalbhav.archive import Archive
+    from kalbhav.bench.build import Recipe, build_benchmark
+    from kalbhav.bench.catalog import Inclusion
+
+    states = [state for state in heldout if state.lower() != "none"] if heldout else None
+    recipe = Recipe(first_origin, months, origin or (), states, Inclusion(history_months, min_recent_days))
+    build_benchmark(Archive(home_of(context)), out, recipe)
+    origins = _open(out).splits.origins
+    print(f"Wrote {out}, with {len(origins)} origins from {origins[0]}. Its README.md says what was left out.")
 
 
 @group.command()
