@@ -30,10 +30,10 @@ def tidy(cells: pl.Series) -> pl.Series:
     """Text without padding or control characters; null where the cell stands for nothing, as `NR` and `-` do."""
     text = (
         cells.str.replace(_GUARD, "${1}")
-        .str.replace_all(r"[\u200b\u200e\u200f\ufeff]", "")
+        .str.replace_all(r"[\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m", "")
         .str.replace_all(r"[\p{Cc}\p{Z}]", " ")
         .str.strip_chars()
-        .str.normalize("NFC")
+        .str.normalize("NFKC")
     )
     return text.set(text.str.contains(_BLANK).fill_null(False), None)
 
@@ -45,10 +45,10 @@ def parse_text(cells: pl.Series) -> pl.Series:
 
 
 def with_western_digits(text: pl.Series) -> pl.Series:
-    """Text with the digits of India's scripts, and full-width signs, in ASCII."""
+    """Text with the digits of India's scripts, and typeset minus signs, in ASCII."""
     zeros = range(0x0966, 0x0D67, 0x80)  # Devanagari to Malayalam
     digits = {chr(zero + digit): str(digit) for zero in zeros for digit in range(10)}
-    return text.str.normalize("NFKC").str.replace_many(digits | {"−": "-", "–": "-"})
+    return text.str.replace_many(digits | {"−": "-", "–": "-"})
 
 
 def count_true(masks: Iterable[pl.Series]) -> pl.Series:
@@ -60,7 +60,9 @@ def matching(cells: pl.Series, pattern: str) -> pl.Series:
     if cells.dtype != pl.String:
         return pl.repeat(False, len(cells), eager=True)
     spellings = cells.drop_nulls().unique()
-    return cells.is_in(spellings.filter(spellings.str.contains(pattern)).implode()).fill_null(False)
+    return cells.is_in(spellings.filter(spellings.str.normalize("NFKC").str.contains(pattern)).implode()).fill_null(
+        False
+    )
 
 
 def quoted(cell: object) -> str:

@@ -13,7 +13,7 @@ Kind = Literal["text", "number", "date"]
 
 _BREAKS = re.compile(r"[\s!-/:-@\[-`{-~\ufeff\u200b‘’“”–—]+")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
-_PER_UNIT = re.compile(r"(/|\bper\b|\bprati\b|प्रति)[^()\[\]]*")
+_PER_UNIT = re.compile(r"(/|\bper\b|\bprati\b|प्रति)\s*(\d+\s*)?[^\s()\[\]]+(\s+(bags?|nuts?))?")
 _ASIDE = re.compile(
     r"rs|inr|₹|rupees?|रु|रुपये|in|of|the|on|to|from|name|dd|mm|yy(yy)?|\d+(kgs?)?|kgs?|kilos?|q|qtls?|quintals?"
     r"|metric|mt|t|tonnes?|tons?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"

@@ -131,7 +131,7 @@ class DateParser:
         if cells.dtype == pl.Date or isinstance(cells.dtype, pl.Datetime):
             if getattr(cells.dtype, "time_zone", None):
                 cells = cells.dt.convert_time_zone("Asia/Kolkata")
-            days = cells.cast(pl.Date)
+            days = cells.dt.date()
             impossible = ~days.is_between(date.min, date.max).fill_null(True)
             return days.set(impossible, None), impossible
         cells = cells.cast(pl.String)

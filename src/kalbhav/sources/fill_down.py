@@ -35,10 +35,11 @@ class FillDown:
         same = {name: full[name].eq_missing(above[name]) for name in present}
 
         # A row that names nothing is a sum; one that lacks a single cell and would copy the row above has lost it.
-        suspect = (count_true(blank.values()) == len(present)) | (
-            (count_true(same.values()) == len(present)) & (count_true(blank[name] for name in outer) == 1)
-        )
-        fills, same_so_far = {}, pl.repeat(True, len(table.body), eager=True)
+        arrivals = table.cells("arrivals_tonnes")
+        gaps = count_true([*(blank[name] for name in outer), arrivals.is_null() & (arrivals.count() > 0)])
+        copies = (count_true(same.values()) == len(present)) & (gaps == 1)
+        suspect = copies | (count_true(blank.values()) == len(present))
+        fills, same_so_far = {}, (table.body.lines.diff() == 1).fill_null(False)
         for name in outer:
             same_so_far = same_so_far & same[name]
             repeats = same_so_far & ~blank[name]

@@ -14,7 +14,7 @@ from kalbhav.sources.containers.grid import Grid, Row
 
 TITLE_ROWS = 200  # the first header must come within these
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
-_TOTAL = r"(?i)^\W*((grand|sub|state|market)[\s-]?)?(totals?|कुल|योग|एकूण)\b"
+_TOTAL = r"(?i)\b(grand|sub)?totals?\W*$|^\W*(totals?( for| of| arrivals?| records?| rows?|\s*[-:(=])|(कुल|योग|कुल योग|एकूण)\W*$)"
 _AVERAGE = r"(?i)^\W*((overall|weighted|state)\s)?(average|avg|mean|sum|औसत)\W*$"
 
 
@@ -160,7 +160,7 @@ class TableFinder:
         alone = self._header(row)
         if not alone.positions:
             return alone, 1
-        if not any(cell[0].isdigit() for cell in below if cell):
+        if not any(cell[0].isdigit() for cell in below if cell) and not self._enough(self._vocabulary.match(below)):
             joined = self._header(self._stacked(row, below))
             if self._says_more(joined, alone):
                 return joined, 2
@@ -171,9 +171,11 @@ class TableFinder:
         headings, group = [], None
         for top, bottom in zip_longest(upper, lower):
             group = top or group  # a merged cell keeps its text in its first column
-            both = f"{group} {bottom}" if group and bottom else None
-            known = [heading for heading in (both, bottom, top) if self._vocabulary.meaning(heading)]
-            headings.append(known[0] if known else top or bottom)
+            both = self._vocabulary.meaning(f"{group} {bottom}") if group and bottom else None
+            if both and self._vocabulary.columns[both[0]].kind != "text":
+                headings.append(f"{group} {bottom}")
+            else:
+                headings.append(bottom if self._vocabulary.meaning(bottom) else top or bottom)
         return tuple(headings)
 
     def _says_more(self, joined: Header, alone: Header) -> bool:

@@ -12,7 +12,7 @@ _RUPEES = r"(?:₹|rupees?|rs\.?|inr|रुपये|रु\.?|रू\.?)"
 _CELL = (
     rf"^'?(?<sign>[-+]?)\s*{_RUPEES}?\s*(?<late_sign>-?)"
     r"(?<digits>(?:\d(?:[\d,.' ]*\d)?|\.\d+)(?:e[-+]?\d+)?)\.?"
-    rf"\s*(?:/[-=])?\s*{_RUPEES}?\s*(?<unit>(?:[/(]|\p{{L}}).*)?$"
+    rf"\s*(?:/[-=])?\s*{_RUPEES}?\s*(?<unit>(?:[/(][\d\s,.₹/]*)?\p{{L}}.*)?$"
 )
 # Groups of three, or India's groups of two before the last three.
 _WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})(\.\d+)?(e[-+]?\d+)?$"
@@ -38,13 +38,14 @@ class NumberParser:
     def parse(
         self, columns: Mapping[str, pl.Series], *, semicolons: bool = False, money: tuple[str, ...] = ()
     ) -> dict[str, Numbers]:
-        """`semicolons` says that the file was saved where decimal commas are usual."""
+        """`1.250` needs other cells to explain it in a file with `semicolons`, and in the columns of `money`."""
         spellings = {name: _spellings(cells) for name, cells in columns.items() if cells.dtype == pl.String}
         for found in spellings.values():
             self._learn(found, semicolons)
-        if semicolons and not (self._points or self._commas):
-            for name in spellings.keys() & money:
-                _refuse_lone_points(spellings[name])
+        if not (self._points or self._commas):
+            for name, found in spellings.items():
+                if semicolons or name in money:
+                    _refuse_lone_points(found)
         return {
             name: self._from_text(cells, spellings[name]) if name in spellings else _from_typed(cells)
             for name, cells in columns.items()
@@ -91,8 +92,8 @@ def _refuse_lone_points(found: pl.DataFrame) -> None:
     if len(doubtful):
         first = doubtful.row(0, named=True)
         raise KalbhavError(
-            f"The price {quoted(first['cell'])} could mean {first['comma']:g} or {first['point']:g}. "
-            "Save the prices without thousands marks, and with two decimals at most."
+            f"The number {quoted(first['cell'])} could mean {first['comma']:g} or {first['point']:g}. "
+            "Save the numbers without thousands marks, or show two or four decimals."
         )
 
 

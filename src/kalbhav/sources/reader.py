@@ -12,7 +12,7 @@ from kalbhav.sources.containers.grid import Grid
 from kalbhav.sources.dates import DateParser
 from kalbhav.sources.header import TableFinder
 from kalbhav.sources.options import Options
-from kalbhav.sources.quote_columns import VOCABULARY, is_quote_header
+from kalbhav.sources.quote_columns import NEEDED, VOCABULARY, is_quote_header
 from kalbhav.sources.report import Report
 from kalbhav.sources.sheet import Sheet
 
@@ -55,5 +55,6 @@ def read_pieces(grids: Iterable[Grid], options: Options, report: Report) -> Iter
 def _nothing(report: Report) -> KalbhavError:
     if not report.bad_rows:
         return KalbhavError("It has a header but no row with a price or arrivals. Download a period with trade in it.")
-    examples = "; ".join(map(str, report.bad_rows[:3]))
-    return KalbhavError(f"None of its rows is a quote ({report.bad_count:,} bad). Mend them: {examples}.")
+    lacking = report.bad_rows[0].reason.removeprefix("no ")
+    way_out = f"Fill it in, or add --{lacking}." if lacking in (*NEEDED, "date") else "Mend them and try again."
+    return KalbhavError(f"None of its rows is a quote ({report.examples()}). {way_out}")

@@ -25,20 +25,19 @@ class BadRow:
 class Faults:
     """The first fault of each of a grid's rows."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.found = pl.repeat(False, len(grid), eager=True)
+    def __init__(self, grid: Grid, exempt: pl.Series | None = None) -> None:
+        self.count = 0
+        self.left_out = pl.repeat(False, len(grid), eager=True) if exempt is None else exempt
         self._grid = grid
-        self._first: list[BadRow] = []
+        self.first: list[BadRow] = []
 
     def add(self, faulty: pl.Series, reason: Callable[[int], str]) -> None:
-        new = faulty.fill_null(False) & ~self.found
+        new = faulty.fill_null(False) & ~self.left_out
         if new.any():
-            self.found = self.found | new
+            self.left_out = self.left_out | new
+            self.count += int(new.sum())
             rows = new.arg_true().head(BAD_ROWS_KEPT)
-            self._first += [BadRow(self._grid.lines[row], reason(row), self._grid.place(row)) for row in rows]
-
-    def first(self) -> list[BadRow]:
-        return sorted(self._first, key=lambda bad: bad.line)
+            self.first += [BadRow(self._grid.lines[row], reason(row), self._grid.place(row)) for row in rows]
 
 
 class Report:
@@ -48,9 +47,10 @@ class Report:
         self._notes: Counter[str] = Counter()
         self._counted: set[str] = set()
 
-    def add_faults(self, faults: Faults) -> None:
-        self.bad_count += int(faults.found.sum())
-        self.bad_rows += faults.first()[: BAD_ROWS_KEPT - len(self.bad_rows)]
+    def add_faults(self, *of_one_grid: Faults) -> None:
+        self.bad_count += sum(faults.count for faults in of_one_grid)
+        found = sorted((bad for faults in of_one_grid for bad in faults.first), key=lambda bad: bad.line)
+        self.bad_rows += found[: BAD_ROWS_KEPT - len(self.bad_rows)]
 
     def note(self, text: str) -> None:
         self._notes[text] += 1
@@ -63,8 +63,10 @@ class Report:
     def warn(self, what: str) -> None:
         """For callers from Python, who get the quotes alone."""
         if self.bad_rows:
-            examples = "; ".join(map(str, self.bad_rows[:3]))
-            warnings.warn(f"{what}: bad rows left out: {self.bad_count:,} ({examples}).", stacklevel=3)
+            warnings.warn(f"{what}: bad rows left out: {self.bad_count:,} ({self.examples()}).", stacklevel=3)
+
+    def examples(self) -> str:
+        return "; ".join(map(str, self.bad_rows[:3])) + ("; ..." if self.bad_count > 3 else "")
 
     @property
     def notes(self) -> list[str]:

@@ -9,7 +9,7 @@ from kalbhav.sources.cells import count_true, matching
 from kalbhav.sources.header import Table
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import FIGURES, NEEDED
-from kalbhav.sources.titles import STATED, facts_in, text_of
+from kalbhav.sources.titles import APART, STATED, facts_in, text_of
 
 _LABELLED = r"^[^:\d]{1,30}:"
 _BARE_NAME = re.compile(r"(?i)(?!(notes?|source|page|contd|continued|end of|no data)\b)[^\W\d_][^:=\d]{1,60}")
@@ -56,10 +56,13 @@ class Sections:
                 carried = pl.Series(name, [self._current.get(name)], pl.String).append(column).forward_fill()
                 stated[name], self._current[name] = carried[1:], carried[-1]
 
+        if not texts:
+            return Outline(nothing, nothing, stated)
         silent = nothing.clone().scatter(rows, pl.Series([not fact for fact in facts], dtype=pl.Boolean))
         quote_lines = body.lines.set(remarks, None)
-        amid = (quote_lines.shift(-1) - quote_lines.shift(1) == 2).fill_null(False)
-        return Outline(remarks, silent & amid, stated)
+        amid = quote_lines.shift(-1) - quote_lines.shift(1) == 2
+        cut_short = (body.lines - quote_lines.shift(1) == 1) & (body.filled() > 1) & ~_labelled(table)
+        return Outline(remarks, silent & (amid | cut_short).fill_null(False), stated)
 
     def _field_of_bare_lines(self, table: Table, leading: list[str], texts: list[str]) -> str | None:
         """Lines such as `Onion` name what has no column, if the table opens with one and only one thing is lacking."""
@@ -77,15 +80,19 @@ class Sections:
     def _facts(self, text: str) -> dict[str, str]:
         facts = facts_in(text)
         if not facts and self.bare_field and _BARE_NAME.fullmatch(text):
-            return {self.bare_field: text}
+            return {self.bare_field: text.partition(APART)[0]}
         return facts
+
+
+def _labelled(table: Table) -> pl.Series:
+    return matching(table.body.first_cells(), _LABELLED)
 
 
 def _looks_like_remark(table: Table) -> pl.Series:
     body = table.body
     lone = body.filled() == 1
     no_figures = count_true(table.cells(name).is_not_null() for name in FIGURES) == 0
-    remark = lone | matching(body.first_cells(), _LABELLED) | (no_figures & ~matching(table.cells("date"), r"\d"))
+    remark = lone | _labelled(table) | (no_figures & ~matching(table.cells("date"), r"\d"))
     for name in (*NEEDED, "date"):
         # A name alone in its own column, with blanks under it, heads its rows as a merged cell does.
         cells = table.cells(name)

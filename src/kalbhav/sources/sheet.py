@@ -28,13 +28,16 @@ class Sheet:
         self._numbers = NumberParser()
 
     def quotes(self, table: Table) -> pl.DataFrame:
-        table, numbers, stated = self._quote_rows(table)
+        table, numbers, stated, strays = self._quote_rows(table)
         if not len(table.body):
+            self._report.add_faults(strays)
             return pl.DataFrame(schema=QUOTE_SCHEMA)
         given = {name: value for name, value in self._options.items() if value is not None}
         check_table(table, self._sections.title, stated.keys() | given.keys())
 
-        faults = Faults(table.body)
+        # A lone name that is no remark only heads the rows below it.
+        has_figure = count_true(found.values.is_not_null() for found in numbers.values()) > 0
+        faults = Faults(table.body, exempt=~has_figure & (table.body.filled() == 1) & (not table.body.keyed))
         faults.add(table.overlong(), lambda _: "more cells than headings; put quotes round a cell with a comma")
         cells = self._fill_down.filled(table)
         columns = {name: self._names(name, cells[name], stated.get(name), faults) for name in NAMES}
@@ -50,27 +53,28 @@ class Sheet:
 
         empty = columns["modal_price"].is_null() & columns["arrivals_tonnes"].is_null()
         faults.add(empty & ((columns["min_price"] > 0) | (columns["max_price"] > 0)), lambda _: "no modal price")
-        self._report.count("Rows with neither a price nor arrivals", (empty & ~faults.found).sum())
-        self._report.add_faults(faults)
-        return as_quotes(pl.DataFrame(columns), FILE).filter(~(empty | faults.found))
+        self._report.count("Rows with neither a price nor arrivals", (empty & ~faults.left_out).sum())
+        self._report.add_faults(strays, faults)
+        return as_quotes(pl.DataFrame(columns), FILE).filter(~(empty | faults.left_out))
 
-    def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series]]:
-        """The table without its totals and remarks, its numbers, and what the remarks say of each row."""
+    def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series], Faults]:
+        """The table without its totals and remarks, its numbers, what remarks say of each row, and strays."""
         totals = table.totals((*NEEDED, "district", "date"), ("variety", "grade"))
         self._report.count("Rows of totals or averages passed over", totals.sum())
         table = replace(table, body=table.body.where(~totals))
         numbers = self._numbers.parse(
-            {name: table.cells(name) for name in FIGURES}, semicolons=table.body.separator == ";", money=PRICES
+            {name: table.cells(name) for name in FIGURES},
+            semicolons=table.body.separator == ";",
+            money=() if table.body.keyed else PRICES,
         )
         has_figure = count_true(found.values.is_not_null() for found in numbers.values()) > 0
         outline = self._sections.outline(table, has_figure)
-        if not outline.remarks.any():
-            return table, numbers, outline.stated
-
         strays, body = Faults(table.body), table.body
+        if not outline.remarks.any():
+            return table, numbers, outline.stated, strays
+
         first_cells = body.first_cells()
         strays.add(outline.strays, lambda row: f"not a row of the table: {quoted(first_cells[row])}")
-        self._report.add_faults(strays)
         if self._sections.bare_field:
             self._report.note(f"Lines of one cell were read as the {self._sections.bare_field} of the rows below them.")
         keep = ~outline.remarks
@@ -78,6 +82,7 @@ class Sheet:
             replace(table, body=body.where(keep)),
             {name: found.where(keep) for name, found in numbers.items()},
             {name: values.filter(keep) for name, values in outline.stated.items()},
+            strays,
         )
 
     def _names(self, name: str, cells: pl.Series, stated: pl.Series | None, faults: Faults) -> pl.Series:

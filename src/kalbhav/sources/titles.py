@@ -1,8 +1,9 @@
 """What a title or a section line says about the rows below it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from kalbhav import limits
 from kalbhav.sources.dates import DATE_IN_TEXT
@@ -10,22 +11,32 @@ from kalbhav.sources.quote_columns import VOCABULARY
 from kalbhav.sources.units import names_a_unit
 
 STATED = ("state", "district", "market", "commodity", "variety", "date", "unit")
+APART = " | "
 
-_LABEL = re.compile(r"(?:^|[,;|(]|\s\s|\sfor\s|\s-\s)\s*((?:(?!\sfor\s)[^,;|(:\d]){1,30}):[-,\s]*")
+_LABEL = re.compile(r"(?:^|[,;|(]|\s\s|\sfor\s|\s-\s)\s*((?:(?!\sfor\s)[^,;|(:\d]){1,30}):[-,|\s]*")
 # The old portal: "Min,Max,Modal Price from Uttar Pradesh,Agra[Potato] from 01-Jan-2020To31-Dec-2020"
 _OLD_PORTAL = re.compile(r"\bfrom\s+(?P<state>[^,\[\d]+)(?:,[^\[]*)?\[(?P<commodity>[^\]]+)\]")
 _PRICE_UNIT = re.compile(
-    r"(?i)(?:\b(?:rs|rupees|inr|prices?|rates?|bhav)\b|₹|भाव)\.?\s*\(?(?:are |in )*((?:/|per\b|प्रति)\s*(?:\d+\s*)?[^\s\d,;)]+)"
+    r"(?i)(?:\b(?:rs|rupees|inr|prices?|rates?|bhav)\b|₹|भाव)\.?\s*\(?(?:are |in )*"
+    r"((?:/|per\b|प्रति)\s*(?:\d+\s*)?[^\s\d,;)]+)"
 )
 _NOT_THE_DAY = re.compile(r"(?i)\b(generated|downloaded|printed|exported|created|updated|since|till|until|up ?to)\b")
 _NO_CHOICE = re.compile(r"(?i)\W*(all|all \w+|select.*|)\W*")
 
 
-def text_of(cells: Iterable[str | None]) -> str:
+def text_of(cells: Sequence[str | None]) -> str:
     """A row as one line. Two cells such as `Market` and `Kolar` are a label and its value."""
     filled = [cell for cell in cells if cell]
-    is_pair = len(filled) == 2 and VOCABULARY.meaning(filled[0]) and not VOCABULARY.meaning(filled[1])
-    return (": " if is_pair and ":" not in filled[0] else ", ").join(filled)[: 3 * limits.NAME_LENGTH]
+    if (
+        len(filled) == 2
+        and ":" not in filled[0]
+        and VOCABULARY.meaning(filled[0])
+        and not VOCABULARY.meaning(filled[1])
+    ):
+        text = ": ".join(filled)
+    else:  # neighbours may be one phrase that was cut at its commas
+        text = APART.join(", ".join(filter(None, run)) for is_filled, run in groupby(cells, bool) if is_filled)
+    return text[: 3 * limits.NAME_LENGTH]
 
 
 @lru_cache(maxsize=4096)
@@ -37,7 +48,7 @@ def facts_in(text: str) -> dict[str, str]:
     labels = list(_LABEL.finditer(text))
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         meaning = VOCABULARY.meaning(label[1].strip())
-        value = text[label.end() : following.start() if following else None].strip(" ,;|")
+        value = text[label.end() : following.start() if following else None].partition(APART)[0].strip(" ,;|")
         if meaning and meaning[0] in STATED and meaning[0] != "date":
             facts[meaning[0]] = value
     dates = set(DATE_IN_TEXT.findall(text))

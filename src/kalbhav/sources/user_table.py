@@ -65,7 +65,9 @@ def _without_asides(table: Table, columns: Sequence[Column]) -> Table:
     if body.keyed:
         return table
     first, lone = body.first_cells(), body.filled() == 1
-    aside = matching(first, "^#") | (lone & matching(first, _NOTE)) | table.totals(())
+    aside = matching(first, "^#") | (lone & matching(first, _NOTE))
+    if any(column.kind == "number" for column in columns):
+        aside = aside | table.totals(())
     if sum(column.required and not column.blanks for column in columns) > 1:
         # Lone cells set off by an empty row are a title or a footer. Among the rows, they are faulty rows.
         set_off = (body.lines.diff() > 1).fill_null(False)

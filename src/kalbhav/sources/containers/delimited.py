@@ -78,9 +78,7 @@ def _regular(lines: pl.Series, separator: str) -> pl.Series:
 
 def _record(lines: list[str], separator: str) -> tuple[list[str], int]:
     """The cells of the record that starts the lines, and how many lines it takes."""
-    reader = csv.reader(
-        (f"{line.rstrip(' ')}\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return next(reader), reader.line_num
     except csv.Error:  # a quote that never closes must not swallow the rows below it

@@ -17,7 +17,7 @@ _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "It is an Excel 97-2003 workbook, or one with a password. Save it as .xlsx or CSV.",
 }
 _HTML = re.compile(rb"(?is)<!doctype html|<html|<table\b.*<tr\b")
-_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<json>\{|\[\s*[\[\]{])|(?P<xml><[?!a-zA-Z]))?")
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<json>\{|//|```json|\[\s*[\[\]{])|(?P<xml><[?!a-zA-Z]))?")
 
 
 @contextmanager

@@ -1,0 +1,39 @@
+import json
+
+import polars as pl
+import pytest
+
+from kalbhav.errors import KalbhavError
+from kalbhav.sources.files import read_file
+
+
+def test_every_export_gives_its_expected_figures_or_is_refused(real_data):
+    folder = real_data / "exports"
+    for name, expected in json.loads((folder / "expected.json").read_bytes())["files"].items():
+        if expected["refused"]:
+            with pytest.raises(KalbhavError, match="no markets"):
+                read_file(folder / name)
+            continue
+        reading = read_file(folder / name, **expected["options"])
+        quotes = reading.quotes
+        priced = quotes.drop_nulls("modal_price")
+        dates = (priced if len(priced) else quotes)["date"].cast(str)
+        assert reading.bad_count == 0, name
+        assert (len(priced), len(quotes) - len(priced)) == (expected["price_rows"], expected["rows_without_price"]), (
+            name
+        )
+        assert (dates.min(), dates.max()) == (expected["min_date"], expected["max_date"]), name
+        assert quotes["modal_price"].sum() == pytest.approx(expected["modal_sum"] or 0), name
+        assert quotes["arrivals_tonnes"].sum() == pytest.approx(expected["arrivals_sum"] or 0), name
+        assert set(quotes["weighted"]) == {"all_type_of_report" in name}, name
+        for option in expected["options"]:
+            with pytest.raises(KalbhavError, match=f"--{option} NAME"):
+                read_file(folder / name)
+
+
+@pytest.mark.parametrize("name", ["top", "pulses", "karnataka", "national-2026-spring", "national-2026-july"])
+def test_a_price_file_reads_as_it_is_stored(real_data, name):
+    path = real_data / "prices" / f"{name}.parquet"
+    stored = pl.read_parquet(path).filter(pl.coalesce("modal_price", "arrivals_tonnes").is_not_null())
+    stored = stored.with_columns(pl.col(pl.String).str.strip_chars())
+    assert read_file(path).quotes.select(stored.columns).equals(stored)
