@@ -1,6 +1,7 @@
 """Which of a table's places and commodities speaks for a series."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -34,13 +35,14 @@ _BLANK = ("na", "all")
 
 def _commodity_key(name: str | None) -> str:
     """The same for `Chillies (Dry)` and `Dry Chillies`, or `a2. PULSES` and `Pulses`."""
-    words = re.findall(r"\w+", _NUMBERING.sub("", (name or "").casefold()))
+    words = re.findall(r"\w+", _NUMBERING.sub("", unicodedata.normalize("NFKC", name or "").casefold()))
     return " ".join(sorted(word for word in words if word != "and"))
 
 
 def _place_key(name: str | None) -> str:
     if not name or plain(name) in _BLANK:
         return ""
+    name = unicodedata.normalize("NFKC", name)
     # Numbers and other scripts have no sound key, but still tell places apart.
     return " ".join([sound(plain(_KIND_OF_PLACE.sub("", name))), *re.findall(r"\d+|[^\x00-\u024f]+", name)]).strip()
 
