@@ -1,10 +1,8 @@
 """The operator's settings: `settings.toml` in the home folder, overridden by KALBHAV_* environment variables."""
 
-import re
 import tomllib
 from datetime import time
 from typing import Annotated, Any
-from urllib.parse import quote_plus, unquote
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
@@ -41,7 +39,7 @@ class Settings(BaseSettings):
 
     model: str = "analog"
     model_settings: dict[str, Any] = {}
-    retrain_days: int = Field(14, ge=1)
+    retrain_days: int = Field(7, ge=1)
 
     max_age_days: int = Field(4, ge=1)
     min_series_share: float = Field(0.7, ge=0, le=1)
@@ -53,15 +51,6 @@ class Settings(BaseSettings):
     weather_url: _Address = "https://archive-api.open-meteo.com/v1/archive"
     timeout_seconds: float = Field(60, gt=0)
     pause_factor: float = Field(1, ge=0)
-
-    def without_secrets(self, text: str) -> str:
-        """Text from outside, such as another library's error, with the key and any password starred out."""
-        urls = [url.get_secret_value() for url in (self.database_url, *self.report_to)]
-        passwords = [found for url in urls for found in re.findall(r"://[^:/]*:(.+)@", url)]
-        for secret in filter(None, [*urls, *passwords, self.data_gov_key.get_secret_value()]):
-            for spelling in (secret, quote_plus(secret), unquote(secret)):
-                text = text.replace(spelling, "***")
-        return text
 
     @classmethod
     def settings_customise_sources(

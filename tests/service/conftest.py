@@ -5,8 +5,11 @@ from datetime import date, datetime, time
 import pytest
 
 from kalbhav import clock
+from kalbhav.archive import Archive
 from tests.service.loopback import Loopback
 from tests.service.postgres import postgres_server
+from tests.service.served import season
+from tests.service.toy_models import TOY
 
 
 @pytest.fixture(autouse=True)
@@ -55,3 +58,15 @@ def each_database(request, monkeypatch, services):
     if request.param == "postgres":
         monkeypatch.setenv("KALBHAV_DATABASE_URL", request.getfixturevalue("new_postgres_database")())
     return request.param
+
+
+@pytest.fixture
+def toy(monkeypatch, services):
+    monkeypatch.setenv("KALBHAV_MODEL", TOY)
+
+
+@pytest.fixture
+def stocked(home, toy):
+    """A home whose archive holds `season()`."""
+    Archive(home).add(season())
+    return home

@@ -19,9 +19,9 @@ def day_of_rows(day=DAY, states=STATES, markets=3):
     kinds = [("Onion", "FAQ", 0), ("Onion", "FAQ", 0), ("Onion", "Local", 5), ("Onion Green", "FAQ", 10)]
     kinds += [("Tomato", "FAQ", 20), ("Tomato", "FAQ", 30.5), ("Paddy(Common)", "FAQ", 40)]
     rows = [
-        (state, ("Kolar", "Mandya")[market % 2], f"{state} Yard {market}", crop, "Other", grade)
-        + (900.0, 1300.0, 1000.0 + 50 * market + more + day.day, day)
+        (state, ("Kolar", "Mandya")[market % 2], f"{state} Yard {market}", crop, "Other", grade, *figures)
         for state, market, (crop, grade, more) in product(states, range(markets), kinds)
+        for figures in [(900.0, 1300.0, 1000.0 + 50 * market + more + day.day, day)]
     ]
     return as_quotes(pl.DataFrame(rows, schema=[*NAMES, *PRICES, "date"], orient="row"), DATA_GOV_IN)
 

@@ -75,16 +75,16 @@ fetched_days = Table(
     Column("fetched_on", Date, nullable=False),
 )
 
-# Each time a model was trained for the nights or challenged. `chosen` names the one in use from then on.
+# Each backtest of a newly trained model against the one in use.
 trainings = Table(
     "trainings",
     metadata,
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("model", String, nullable=False),
     Column("origin", Date, nullable=False),
-    Column("chosen", String, nullable=False),
-    Column("old_loss", Double),
-    Column("new_loss", Double),
+    Column("old_loss", Double, nullable=False),
+    Column("new_loss", Double, nullable=False),
+    Column("replaced", Boolean, nullable=False),
 )
 
 # Sums over the forecasts of one origin whose day brought a price. Errors and prices are Rs per quintal.

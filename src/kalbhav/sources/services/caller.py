@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
+from urllib.parse import quote_plus
 
 import httpx
 import stamina
@@ -145,5 +146,7 @@ class Caller:
 
     def _shown(self, said: object) -> str:
         """A service's words as one short line. Some repeat the request, key and all."""
-        text = self._settings.without_secrets(str(said))
+        text = str(said)
+        if key := self._settings.data_gov_key.get_secret_value():
+            text = text.replace(key, "***").replace(quote_plus(key), "***")
         return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:_SHOWN_CHARACTERS]

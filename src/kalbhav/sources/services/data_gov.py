@@ -11,9 +11,9 @@ from kalbhav import clock
 from kalbhav.quotes import DATA_GOV_IN, as_quotes
 from kalbhav.settings import Settings
 from kalbhav.sources.services.caller import Caller, Refused, ServiceError, TryAgain
+from kalbhav.sources.services.published_names import STATE_SPELLINGS
 from kalbhav.sources.services.records import NAMED, Record, as_record, number, text_table
 from kalbhav.sources.services.selection import DayOfQuotes, Selection
-from kalbhav.sources.services.states import STATE_SPELLINGS
 
 HOW_TO_GET_A_KEY = (
     "Register at https://data.gov.in, sign in, and generate a key under My Account. It is free. "

@@ -39,9 +39,7 @@ def upgrade() -> None:
     op.create_table(
         "trainings",
         _serial(),
-        *_required(model=sa.String, origin=sa.Date, chosen=sa.String),
-        sa.Column("old_loss", sa.Double),
-        sa.Column("new_loss", sa.Double),
+        *_required(model=sa.String, origin=sa.Date, old_loss=sa.Double, new_loss=sa.Double, replaced=sa.Boolean),
     )
     op.create_table(
         "scores",

@@ -1,0 +1,73 @@
+"""What a release must pass to go live."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kalbhav.horizon import MEDIAN
+from kalbhav.outlook import BY_FALLBACK, Outlook
+from kalbhav.release.folder import newest_quote
+from kalbhav.settings import Settings
+from kalbhav.state.database import Row
+
+# Single series do move this much, but only a broken model says so of many, and for the very next day.
+_WILD_FACTOR = 3
+_WILD_SHARE = 0.05
+_FALLBACK_SHARE = 0.5
+_REBUILT_SERIES = 50
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    finding: str
+
+
+def run_checks(outlook: Outlook, live: Row | None, settings: Settings) -> list[Check]:
+    """`live` is the live release's row in the database."""
+    return [_fresh(outlook, settings), _no_collapse(outlook, live, settings), _sound(outlook, live)]
+
+
+def _fresh(outlook: Outlook, settings: Settings) -> Check:
+    newest = newest_quote(outlook)
+    age = (outlook.origin - newest).days
+    finding = f"the newest quote is of {newest}, {age} d before the origin; the limit is {settings.max_age_days} d"
+    return Check("fresh", age <= settings.max_age_days, finding)
+
+
+def _no_collapse(outlook: Outlook, live: Row | None, settings: Settings) -> Check:
+    count, before = len(outlook.series), live["series"] if live else 0
+    passed = count >= settings.min_series_share * before
+    finding = f"{count:,} series" + (f", against {before:,} in the live release" if live else "")
+    remedy = "" if passed else ". If that is as it should be, run `kalbhav daily --no-fetch --accept-fewer`"
+    return Check("no collapse", passed, finding + remedy)
+
+
+def _sound(outlook: Outlook, live: Row | None) -> Check:
+    quantiles, chances = outlook.quantiles, outlook.chance_of_rise
+    move = quantiles[:, 0, MEDIAN] / outlook.series["last_price"].to_numpy()
+    wild = np.mean((move > _WILD_FACTOR) | (move < 1 / _WILD_FACTOR))
+    fallback = np.mean(outlook.series["method"].to_numpy() == BY_FALLBACK)
+    faults = {
+        "some are missing, infinite or not above zero": not (np.isfinite(quantiles) & (quantiles > 0)).all(),
+        "some are out of order": (np.diff(quantiles) < 0).any(),
+        "some chances are not between 0 and 1": not ((chances >= 0) & (chances <= 1)).all(),
+        f"{wild:.0%} of series are to move more than {_WILD_FACTOR}-fold on the first day": wild > _WILD_SHARE,
+        # With nothing live, labelled fallbacks are better than no page.
+        f"the model had no answer for {fallback:.0%} of series": live is not None and fallback > _FALLBACK_SHARE,
+        "some do not follow from their stored cases": not _rests_on_its_cases(outlook),
+    }
+    found = [fault for fault, present in faults.items() if present]
+    return Check("sound quantiles", not found, "; ".join(found) or "positive, in order and near the last prices")
+
+
+def _rests_on_its_cases(outlook: Outlook) -> bool:
+    if outlook.evidence_model != outlook.model:
+        return True
+    rows = range(0, len(outlook.series), -(-len(outlook.series) // _REBUILT_SERIES))
+    return all(
+        np.allclose(evidence.quantiles(), outlook.quantiles[row], rtol=1e-4, atol=0.01)
+        for row in rows
+        if (evidence := outlook.evidence(row))
+    )

@@ -1,0 +1,54 @@
+"""`kalbhav init`."""
+
+from collections.abc import Sequence
+
+from babel import Locale
+
+from kalbhav import clock
+from kalbhav.archive.aliases import load_aliases
+from kalbhav.home import Home
+from kalbhav.service.inbox import prepare_inbox
+from kalbhav.service.settings_file import write_settings
+from kalbhav.service.spellings import state_spellings
+from kalbhav.settings import load_settings
+from kalbhav.sources.services.data_gov import HOW_TO_GET_A_KEY
+from kalbhav.web.language.catalogs import LANGUAGES, check_language
+
+
+def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], language: str | None) -> str:
+    """Write what was given into the settings, and return what the operator should do next."""
+    aliases = load_aliases(home.aliases)
+    given = {
+        "states": [aliases.state_label(state_spellings(typed, aliases)[0]) for typed in states],
+        "commodities": list(commodities),
+        "language": language and _language_code(language),
+    }
+    write_settings(home, {name: value for name, value in given.items() if value})
+    template = prepare_inbox(home)
+    settings = load_settings(home)
+    crops, places = ", ".join(settings.commodities) or "all commodities", ", ".join(settings.states) or "all India"
+    steps = [
+        "kalbhav check-services",
+        f"kalbhav fetch --since {clock.today().year - 3}-01-01    (years to learn from; or `kalbhav import FILE`)",
+        "kalbhav serve --schedule    (the pages, and a new forecast each night)",
+    ]
+    if not settings.data_gov_key.get_secret_value():
+        steps.insert(0, f"Get a data.gov.in key. {HOW_TO_GET_A_KEY}")
+    return "\n".join(
+        [
+            f"Settings: {home.settings}",
+            f"Fetching: {crops} in {places}",
+            f"Inbox: price files put in {home.inbox} are imported each night.",
+            f"For prices gathered by hand, fill in {template}",
+            "Next:",
+            *(f"  {number}. {step}" for number, step in enumerate(steps, 1)),
+        ]
+    )
+
+
+def _language_code(typed: str) -> str:
+    """From a code, or from a language's name in English or in itself."""
+    for code, (own_name, _) in LANGUAGES.items():
+        if typed.casefold() in (code, own_name.casefold(), str(Locale(code).english_name).casefold()):
+            return code
+    return check_language(typed)

@@ -1,0 +1,74 @@
+import pytest
+
+from kalbhav.archive import Archive
+from kalbhav.errors import KalbhavError
+from kalbhav.home import Home
+from kalbhav.release import live_release, series_record, status
+from kalbhav.service import backup
+from kalbhav.service.backup import restore
+from kalbhav.service.night import run_night
+from kalbhav.settings import load_settings
+from tests.service.outlooks import snapshot
+from tests.service.postgres import PASSWORD
+from tests.service.served import same_rows, season
+
+SECRET = "invented-s3cr3t"
+SETTINGS = f'language = "or"\nrun_at = 21:30:00\ndata_gov_key = "{SECRET}"\nmodel_settings = {{}}\n'
+
+
+@pytest.fixture
+def backed_up(stocked, kalbhav, tmp_path):
+    def make(settings=SETTINGS):
+        stocked.settings.write_text(settings, encoding="utf-8")
+        kalbhav("daily", "--no-fetch", "--origin", "2024-06-01")
+        kalbhav("backup", tmp_path / "backup")
+        return tmp_path / "backup"
+
+    return make
+
+
+@pytest.mark.parametrize("on_server", ["neither", "the old home", "the new home"])
+def test_a_restored_home_has_the_same_quotes_release_and_record_and_runs_on(
+    stocked, backed_up, tmp_path, request, on_server
+):
+    new = Home(tmp_path / "new")
+    server = on_server != "neither" and f'database_url = "{request.getfixturevalue("new_postgres_database")()}"\n'
+    folder = backed_up(SETTINGS + (server if on_server == "the old home" else ""))
+    if on_server == "the new home":
+        new.root.mkdir()
+        new.settings.write_text(SETTINGS + server, encoding="utf-8")
+    restore(new, folder)
+
+    assert not any(secret in repr(snapshot(folder)) for secret in (SECRET, PASSWORD))
+    assert new.database.exists() == (on_server != "the new home")
+    assert status(new) == status(stocked)
+    assert status(new)["track_record"]
+    assert same_rows(Archive(new).quotes(), season())
+    outlook = live_release(new).outlook
+    assert outlook.evidence(0)
+    assert series_record(new, outlook.series["series_id"][0]) == series_record(stocked, outlook.series["series_id"][0])
+    assert (load_settings(new).language, load_settings(new).run_at.minute) == ("or", 30)
+    assert run_night(new, load_settings(new), fetch=False).outcome == "published"
+
+
+def test_nothing_is_overwritten_and_a_damaged_backup_is_refused(stocked, backed_up, kalbhav, tmp_path):
+    folder = backed_up()
+    before = snapshot(stocked.root)
+    assert "exists already" in kalbhav("backup", folder, expect=1).err
+    assert "lies inside" in kalbhav("backup", stocked.inbox / "backup", expect=1).err
+    assert "already holds quotes" in kalbhav("restore", folder, expect=1).err
+    assert snapshot(stocked.root) == before
+
+    next((folder / "archive").rglob("*.parquet")).write_bytes(b"")
+    with pytest.raises(KalbhavError, match="fails its checksum"):
+        restore(Home(tmp_path / "new"), folder)
+    assert not (tmp_path / "new").exists()
+
+
+def test_an_interrupted_restore_can_be_run_again(stocked, backed_up, tmp_path, monkeypatch):
+    folder, new = backed_up(), Home(tmp_path / "new")
+    with monkeypatch.context() as first_try, pytest.raises(ZeroDivisionError):
+        first_try.setattr(backup, "_copy_tables", lambda *_: 1 / 0)
+        restore(new, folder)
+    restore(new, folder)
+    assert status(new) == status(stocked)
