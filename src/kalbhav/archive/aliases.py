@@ -39,6 +39,8 @@ class Aliases:
                 self._parents[*scope, name] = same_as
             if alias.kind == "state":
                 self._state_labels[plain_state(alias.same_as)] = state_label(alias.same_as)
+        markets = [(self.state(alias.state or ""), alias.same_as) for alias in self.rows if alias.kind == "market"]
+        self._single = {(state, self.market(state, name)) for state, name in markets}
 
     def state(self, name: str) -> str:
         return self._root(("state",), plain_state(name))
@@ -54,6 +56,10 @@ class Aliases:
 
     def market(self, state_root: str, name: str) -> str:
         return self._root(("market", state_root), plain_market(name))
+
+    def is_single(self, state_root: str, market_root: str) -> bool:
+        """A market that an alias names is the only one so called in its state, whatever district is given."""
+        return (state_root, market_root) in self._single
 
     def variety(self, state_root: str, commodity_root: str, name: str | None) -> str | None:
         everywhere = self._root(("variety", "", commodity_root), plain(name or ""))

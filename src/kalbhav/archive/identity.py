@@ -7,7 +7,7 @@ therefore change no earlier key, and the order in which files were imported does
 import polars as pl
 
 from kalbhav.archive.aliases import Aliases
-from kalbhav.archive.spelling import is_retail, key_part, plain_market, respell, tidy
+from kalbhav.archive.spelling import is_retail, key_part, respell, tidy
 from kalbhav.quotes import OFFICIAL_SOURCES, QUINTAL
 
 # What a quote is about, as published. Rows that only report arrivals are not `priced`.
@@ -32,7 +32,7 @@ def merge_names(tables: list[pl.DataFrame]) -> pl.DataFrame:
 def identify(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
     """Add each name's keys, labels and precedence. `series_id` is null where its quotes are no prices per quintal."""
     names = _with_roots(names.sort(NAME), aliases)
-    names = names.join(_markets(names), on=_PLACE, how="left", nulls_equal=True, maintain_order="left")
+    names = names.join(_markets(names, aliases), on=_PLACE, how="left", nulls_equal=True, maintain_order="left")
     source_rank = pl.col("source").replace_strict(
         {source: rank for rank, source in enumerate(OFFICIAL_SOURCES)}, default=len(OFFICIAL_SOURCES)
     )
@@ -45,7 +45,7 @@ def identify(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
     )
 
 
-_PLACE = ["state_root", "district_root", "market_root", "market_plain"]
+_PLACE = ["state_root", "district_root", "market_root"]
 
 
 def _with_roots(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
@@ -53,7 +53,6 @@ def _with_roots(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
     names = respell(names, ["state"], aliases.state_label, "state_label")
     names = respell(names, ["state_root", "district"], aliases.district, "district_root")
     names = respell(names, ["state_root", "market"], aliases.market, "market_root")
-    names = respell(names, ["market"], plain_market, "market_plain")
     names = respell(names, ["commodity"], aliases.commodity, "commodity_root")
     names = respell(names, ["commodity_root"], key_part, "commodity_key")
     names = respell(names, ["state_root", "commodity_root", "variety"], aliases.variety, "variety_root")
@@ -82,14 +81,12 @@ def _with_unknown_joined(names: pl.DataFrame, group: list[str], part: str) -> pl
     return joined.with_columns(pl.col(part).fill_null(pl.col("candidate"))).drop("candidate")
 
 
-def _markets(names: pl.DataFrame) -> pl.DataFrame:
-    """The `market_key` of each place. One name in two unrelated districts is two markets."""
+def _markets(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
+    """The `market_key` of each place. One name in two unrelated districts is two markets, unless an alias names it."""
     town = ["state_root", "market_root"]
-    places = names.group_by(_PLACE).agg(pl.col("first").min()).sort("first", "market_plain", "district_root")
-    # An alias says that two names are one market, so the later name's district counts only if the first name had it.
-    founding = pl.col("market_plain") == pl.col("market_plain").first().over(town)
-    had_district = pl.col("first").filter(pl.col("founding")).min().over(*town, "district_root") <= pl.col("first")
-    places = places.with_columns(founding=founding).with_columns(where=pl.when(had_district).then("district_root"))
+    places = names.group_by(_PLACE).agg(pl.col("first").min()).sort("first", "district_root")
+    is_single = pl.Series([aliases.is_single(*row) for row in places.select(town).iter_rows()], dtype=pl.Boolean)
+    places = places.with_columns(where=pl.when(~is_single).then("district_root"))
     places = _with_unknown_joined(places, town, "where")
     is_namesake = pl.col("where").ne_missing(pl.col("where").first().over(town))
     places = places.with_columns(namesake=pl.when(is_namesake).then(pl.col("where").fill_null("unknown")))

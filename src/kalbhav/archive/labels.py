@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from kalbhav.archive.identity import market_key
-from kalbhav.archive.spelling import key_part, plain, respell
+from kalbhav.archive.spelling import key_part, plain, plain_market, respell
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def _spellings(names: pl.DataFrame, key: str, labels: list[str]) -> pl.DataFrame
 
 def redirects(identities: pl.DataFrame) -> pl.DataFrame:
     """`kind`, `old` and `new`, for every key that a name would have had before a merge."""
-    places = identities.select("state_root", "market_plain", "market_root", "district_root", "market_key").unique()
+    places = identities.select("state_root", "market", "market_root", "district_root", "market_key").unique()
+    places = respell(places, ["market"], plain_market, "market_plain")
     markets = [
         respell(places, ["state_root", *parts], market_key, "old").select("old", new="market_key")
         for parts in (["market_plain"], ["market_root"], ["market_root", "district_root"])

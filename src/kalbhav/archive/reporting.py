@@ -1,10 +1,14 @@
-"""What an import tells the person who ran it."""
+"""What the archive's commands tell the person who ran them."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
+import polars as pl
+
+from kalbhav.archive.aliases import Alias
 from kalbhav.archive.store import Added, Archive
 from kalbhav.sources.files import QuoteFile
+from kalbhav.tables import without_formulas
 
 _BAD_ROWS_SHOWN = 20
 _NAMES_SHOWN = 5
@@ -38,13 +42,28 @@ def describe_import(added: Added, archive: Archive) -> Iterator[str]:
     if not summary["default_origin"]:
         yield "No quote has a usable price per quintal yet, so there is nothing to forecast."
         return
+    commodities = counted(summary["commodities"], "commodity", "commodities")
     yield (
-        f"The archive has {summary['series']:,} series of {counted(summary['commodities'], 'commodity', 'commodities')} "
-        f"in {counted(summary['markets'], 'market')}, from {summary['first_day']} to {summary['last_day']}. "
-        f"Forecasts start on {summary['default_origin']}."
+        f"The archive has {summary['series']:,} series of {commodities} in {counted(summary['markets'], 'market')}, "
+        f"from {summary['first_day']} to {summary['last_day']}. Forecasts start on {summary['default_origin']}."
     )
     if summary["strays"]:
         yield (
             f"Passed over {counted(summary['strays'], 'quote')} dated far later, as a likely slip of the date. "
             "To forecast from a later day, give --origin."
         )
+
+
+def describe_pairs(pairs: pl.DataFrame, aliases: Path) -> Iterator[str]:
+    if pairs.is_empty():
+        yield "No two names look like one market or commodity."
+        return
+    rows = without_formulas(pairs.select(Alias._fields).lazy()).collect().write_csv().splitlines()
+    for pair, row in zip(pairs.iter_rows(named=True), rows[1:], strict=True):
+        newer = ", ".join(filter(None, (pair["name"], pair["district"], pair["state"])))
+        older = ", ".join(filter(None, (pair["same_as"], pair["older_district"])))
+        trade = "commodities" if pair["kind"] == "market" else "markets"
+        yield f"{newer} (since {pair['since']}) may be {older} (until {pair['older_until']})"
+        yield f"  {pair['shared']:.0%} of {trade} shared. To join:  {row}"
+    yield f"\n{counted(len(pairs), 'pair')}; none is joined. Alike names are often different towns."
+    yield f"Add the rows that you know to be right to {aliases}, whose first line is: {rows[0]}"

@@ -26,8 +26,8 @@ STATES = {
     "West Bengal": (),
 }
 
-# "APMC" and a final "Market" came and went in renames, and never tell two yards apart.
-_MARKET_WORDS = re.compile(r"(?<![a-z])a\.?p\.?m\.?c(?![a-z])")
+# "APMC", Himachal's "PMY" and "SMY", and a final "Market" came and went in renames, and never tell two yards apart.
+_MARKET_WORDS = re.compile(r"(?<![a-z])a\.?p\.?m\.?c(?![a-z])|^\s*[ps]my\s")
 _FINAL_MARKET = re.compile(r"(?<=\S)[\s_]+market\W*$")
 _RETAIL = re.compile(r"uzhavars[ah]+n[dt]h?ai|r[ay]i?th?ubaz|rbz")
 _KEY_LENGTH = 40

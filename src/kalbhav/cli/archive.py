@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import SIMULATED_NOTICE, date_option, home_of
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, date_option, home_of, print_json
+from kalbhav.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -72,6 +73,33 @@ def export(
         print(f"Wrote {table.select(pl.len()).collect().item():,} rows to {out}.")
     if archive.simulated:
         print(SIMULATED_NOTICE)
+
+
+@app.command()
+def names(
+    context: typer.Context,
+    state: Annotated[str | None, typer.Option(help="Only this state's markets.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write the pairs as a table with the columns of aliases.csv.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List markets and commodities that may be one under two names. Only an alias joins them."""
+    from kalbhav.archive import Archive
+    from kalbhav.archive.likely_pairs import likely_pairs
+    from kalbhav.archive.reporting import describe_pairs
+    from kalbhav.tables import write_table
+
+    home = home_of(context)
+    if out and out.absolute() == home.aliases:
+        raise KalbhavError(f"These pairs are only likely. Write them elsewhere, and copy the right ones to {out}.")
+    pairs = likely_pairs(Archive(home).identities(), state)
+    if out:
+        write_table(pairs, out)
+    if as_json:
+        print_json({"pairs": pairs.to_dicts()})
+    else:
+        print("\n".join([f"Wrote {len(pairs):,} pairs to {out}."] if out else describe_pairs(pairs, home.aliases)))
 
 
 @app.command()
