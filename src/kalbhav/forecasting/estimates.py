@@ -5,7 +5,7 @@ gaps, give the market's price now; their cases give what may follow.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from statistics import NormalDist
 
@@ -37,6 +37,7 @@ _DEPARTURE_HALF_LIFE = 10
 _GAP_HALF_LIFE = 90
 
 _NORMAL = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
+_LADDER = np.linspace(0.002, 0.998, 499)
 
 
 @dataclass(frozen=True)
@@ -186,8 +187,5 @@ def _widened(quantiles: np.ndarray, doubt: float) -> np.ndarray:
 
 def _levels_of(prices: np.ndarray, evidence: Evidence) -> np.ndarray:
     """(30, 9): the levels at which the evidence's quantiles come nearest to these prices."""
-    outcomes = evidence.outcomes.T[evidence.source_days]  # (30, cases)
-    ratios = (prices / evidence.last_price).astype(np.float32)[:, :, None]
-    # Halfway through a tie, so that rounding cannot tip a level into the next outcome.
-    below = ((outcomes[:, None] < ratios) @ evidence.weights + (outcomes[:, None] <= ratios) @ evidence.weights) / 2
-    return np.clip(below / (~np.isnan(outcomes) @ evidence.weights)[:, None], 0.001, 0.999)
+    ladders = replace(evidence, levels=np.tile(_LADDER, (HORIZON, 1))).quantiles()
+    return np.array([np.interp(day, ladder, _LADDER) for day, ladder in zip(prices, ladders, strict=True)])

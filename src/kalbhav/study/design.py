@@ -42,7 +42,7 @@ Values = Annotated[tuple[Value, ...], BeforeValidator(_listed), Field(min_length
 class Design(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    commodities: tuple[str, ...] = ()  # by default the six with the most markets
+    commodities: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()  # by default the six with the most markets
     test_from: date | None = None
     test_to: date | None = None
     validate_from: date | None = None

@@ -30,6 +30,12 @@ class Results:
     imputer_errors: pl.DataFrame
     hidden_errors: pl.DataFrame
 
+    def all_predictions(self) -> pl.DataFrame:
+        """Both sources' predictions, told apart by `second_source`, and marked if the prices were simulated."""
+        tables = ((self.predictions, False), (self.second_predictions, True))
+        both = pl.concat(table.with_columns(second_source=second) for table, second in tables)
+        return both.with_columns(simulated=self.material.history.simulated)
+
 
 def run_study(
     history: History, design: Design, folder: Path, second: History | None = None, restart: bool = False

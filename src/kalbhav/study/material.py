@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -65,7 +65,7 @@ class Material:
         """All that the results depend on, as JSON values."""
         digest = hashlib.sha256()
         for history in filter(None, (self.history, self.second)):
-            for panel in map(history.panel, sorted(set(history.commodities) & set(self.history.commodities))):
+            for panel in map(history.panel, history.commodities):
                 digest.update(panel.series.write_csv().encode())
                 for values in (panel.price, panel.arrivals):
                     digest.update(np.nan_to_num(values).tobytes())
@@ -104,15 +104,15 @@ def _sample(
     # Most markets must stay, to be found similar.
     hiding = min(design.hidden_markets, len(crop.markets) // 4)
     hidden = _draw(crop, quotes >= max(design.hidden_quotes), hiding, design.seed, "hidden")
-    surveyed = (
-        _surveyed(second.panel(commodity, panel.days), design, periods)
-        if second and commodity in second.commodities
-        else None
-    )
-    return Sample(crop, validated, tested, hidden, surveyed)
+    return Sample(crop, validated, tested, hidden, _surveyed(second, panel, design, periods) if second else None)
 
 
-def _surveyed(panel: Panel, design: Design, periods: Periods) -> Crop | None:
+def _surveyed(second: History, official: Panel, design: Design, periods: Periods) -> Crop | None:
+    # The two sources may spell a commodity differently.
+    names = second.series.filter(commodity_key=official.series["commodity_key"][0])["commodity"]
+    if not len(names):
+        return None
+    panel = second.panel(names[0], official.days)
     crop = Crop.from_panel(panel)
     crop = crop.rows(crop.main_rows(periods.end))
     quotes = crop.quote_counts(periods.end, (periods.end - periods.test_from).days)

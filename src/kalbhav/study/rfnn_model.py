@@ -35,12 +35,12 @@ _IMPUTED_SCHEMA = pl.Schema(
 class Rfnn(CaseModel):
     def __init__(
         self,
-        step_days: int = 7,
+        step_days: int = 1,
         look_back: int = 10,
         markets: int = 5,
         trees: int = 30,
         leaf_size: int = 10,
-        steps: int = 260,
+        steps: int = 730,
         imputer: str = "softimpute-10",
         seed: int = 0,
     ) -> None:

@@ -61,7 +61,7 @@ def train_forests(history: History, settings: RfnnSettings) -> Forests:
         days = settings.look_back * settings.step_days + HORIZON
         raise KalbhavError(
             f"The model rfnn has no case to learn from before {history.origin}: one takes more than {days} days of "
-            "prices. Import earlier prices, or use shorter steps with --set step_days=1."
+            "prices. Import earlier prices, or use another model."
         )
     markets, trees, tables = zip(*parts, strict=True)
     return Forests(pl.concat(markets), join(trees), _join_tables(tables))
