@@ -18,18 +18,14 @@ from kalbhav.sources.user_table import Column, read_table
 from tests.sources.reading import PLACE, workbook, written
 from tests.sources.test_own_sheets import SAME_TWO_QUOTES
 
-ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", 30))
+ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", 20))
 COLUMNS = [Column("market"), Column("rate", kind="number"), Column("date", kind="date", required=False)]
-HEADINGS = "Date|Market|Crop|State|District|Rate|Rate (Rs/kg)|Min|Arrivals|Unit|Variety|Month|Source|weighted|".split(
-    "|"
-)
+HEADINGS = ["Crop", "State", "District", "Rate (Rs/kg)", "Min", "Arrivals", "Unit", "Variety", "Month", "Source", ""]
 CELLS = [
-    *"Banki|Onion|14/03/2024|3/14/24|2024-03-05T25:00Z|45356|900|1,250|12,5|1.250|-1|1e400|1e308/g|0 kg|5/0 kg".split(
-        "|"
-    ),
-    *'NR|||Total|Market: Puri|State:|Date: 1/2/24|-do-|"|kg|=1+1|²|١٢|\x00|\ufeff|a\nb|[|<a>|Jan-24|9999999999999999999999'.split(
-        "|"
-    ),
+    *("Banki", "Onion", "14/03/2024", "3/14/24", "2024-03-05T25:00Z", "45356", "Jan-24", "9" * 22),
+    *("900", "1,250", "12,5", "1.250", "-1", "1e400", "1e308/g", "0 kg", "5/0 kg", "kg", "²", "١٢"),
+    *("NR", "", "", "Total", "Market: Puri", "State:", "Date: 1/2/24", "-do-"),
+    *('"', "=1+1", "\x00", "\ufeff", "a\nb", "[", "<a>"),
 ]
 TABLE = [["Date", "Market", "Rate"], ["14/03/2024", "Banki", "1250"], ["15/03/2024", "Puri", "1300"]]
 

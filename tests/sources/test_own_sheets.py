@@ -10,27 +10,34 @@ from tests.sources.reading import HEADER, PLACE, faults, read_text, rows, workbo
 
 SAME_TWO_QUOTES = {
     "everyday names": "Date,Mandi,Crop,Rate\n14/03/2024,Banki,Onion,1250\n15/03/2024,Puri,Onion,1300",
-    "capitals and tabs": "BHAV\tFASAL\tMANDI NAME\tTARIKH\r\n1250\tOnion\tBanki\t14-3-24\r\n1300\tOnion\tPuri\t15-3-24\r\n",
+    "capitals and tabs": "BHAV\tFASAL\tMANDI NAME\tTARIKH\r\n1250\tOnion\tBanki\t14-3-24\r\n"
+    "1300\tOnion\tPuri\t15-3-24\r\n",
     "hindi": "दिनांक,मंडी,फसल,भाव (रु/किलो)\n१४/०३/२०२४,Banki,Onion,१२.५०\n15 मार्च 2024,Puri,Onion,13",
     "per kg in the header": "Date,Market,Item,Price (Rs/kg)\n14 Mar 2024,Banki,Onion,12.5\n15 Mar 2024,Puri,Onion,₹13",
     "unit in a column": "Date,Market,Item,Rate,Unit\n14.03.2024,Banki,Onion,12.5,Kg\n15.03.2024,Puri,Onion,1300,Qtl",
-    "unit in the cell": 'Date,Market,Item,Rate\n14/3/24,Banki,Onion,Rs.12.50/kg\n15/3/24,Puri,Onion,"₹ 1,300/- per quintal"',
+    "unit in the cell": "Date,Market,Item,Rate\n14/3/24,Banki,Onion,Rs.12.50/kg\n"
+    '15/3/24,Puri,Onion,"₹ 1,300/- per quintal"',
     "per 20 kg": "Date,Market,Item,Rate per 20 kg\n14/3/24,Banki,Onion,250\n15/3/24,Puri,Onion,260/-",
-    "unit in the title": "Our rates (Rs per kg)\n\nDate,Market,Item,Rate\n14/3/24,Banki,Onion,12.5\n15/3/24,Puri,Onion,13",
+    "unit in the title": "Our rates (Rs per kg)\n\nDate,Market,Item,Rate\n14/3/24,Banki,Onion,12.5\n"
+    "15/3/24,Puri,Onion,13",
     "row of units": "Date,Market,Item,Rate\ndd/mm/yy,,,Rs/kg\n14/3/24,Banki,Onion,12.5\n15/3/24,Puri,Onion,13",
     "two-row header": "Date,Market,Item,Price (Rs/kg),,\n,,,Min,Max,Modal\n14/3/24,Banki,Onion,1,20,12.5\n"
     "15/3/24,Puri,Onion,1,20,13",
     "decimal commas": "sep=;\nDate;Market;Item;Rate\n14/3/24;Banki;Onion;1.250,00\n15/3/24;Puri;Onion;1.300",
-    "spaces and quotes": 'Date, Market, Item, Rate\n14/3/24, "Banki", Onion , "1,250"\n\n,,,\n15/3/24, Puri, Onion, 1300\n',
+    "spaces and quotes": 'Date, Market, Item, Rate\n14/3/24, "Banki", Onion , "1,250"\n\n,,,\n'
+    "15/3/24, Puri, Onion, 1300\n",
     "a table from a chat": "| Date | Market | Item | Rate |\n|---|---|---|---|\n| 14/3/24 | Banki | Onion | 1250 |\n"
     "| 15/3/24 | Puri | Onion | 1300 |",
-    "pasted pages": "Rates\nDate,Market,Item,Rate\n14/3/24,Banki,Onion,1250\nPage 1 of 2\nRates\n\ufeffDate,Market,Item,Rate\n"
+    "pasted pages": "Rates\nDate,Market,Item,Rate\n14/3/24,Banki,Onion,1250\nPage 1 of 2\nRates\n"
+    "\ufeffDate,Market,Item,Rate\n"
     "15/3/24,Puri,Onion,1300\nPage 2 of 2",
-    "pages that differ": "Date,Market,Item,Rate\n14/3/24,Banki,Onion,1250\nSl,Crop,Rs/kg,Mandi,Date\n1,Onion,13,Puri,15/3/24",
+    "pages that differ": "Date,Market,Item,Rate\n14/3/24,Banki,Onion,1250\nSl,Crop,Rs/kg,Mandi,Date\n"
+    "1,Onion,13,Puri,15/3/24",
     "ditto marks": "Date,Market,Item,Rate\n14/3/24,Banki,Onion,1250\n15/3/24,Puri,-do-,1300",
     "a day to a section": "Crop:,Onion\nMarket,Rate\nDate: 14/03/2024\nBanki,1250\n15 March 2024\nPuri,1300",
     "a market to a section": "Date,Item,Rate\nBanki\n14/3/24,Onion,1250\n\nPuri\n15/3/24,Onion,1300",
-    "sections with remarks": "Date,Item,Rate,Note\nMandi: Banki,,,checked\n14/3/24,Onion,1250\nMandi:,Puri\n15/3/24,Onion,1300",
+    "sections with remarks": "Date,Item,Rate,Note\nMandi: Banki,,,checked\n14/3/24,Onion,1250\nMandi:,Puri\n"
+    "15/3/24,Onion,1300",
     "a market above its rows": "Market,Date,Item,Rate\nBanki,,,\n,14/3/24,Onion,1250\nPuri,,,\n,15/3/24,Onion,1300",
     "total and average": "No,Date,Market,Item,Rate\n1,14/3/24,Banki,Onion,1250\n2,15/3/24,Puri,Onion,1300\n"
     "Total,,,,2550\n,,,Average,1275",
@@ -194,7 +201,7 @@ def test_sheets_named_after_crops_are_imported_one_at_a_time(tmp_path):
     path = workbook(
         tmp_path, {crop: [["Date", "Rate"], ["14/3/24", rate]] for crop, rate in [("Onion", 900), ("Okra", 800)]}
     )
-    with pytest.raises(KalbhavError, match="--commodity NAME.*--sheet NAME"):
+    with pytest.raises(KalbhavError, match=r"--commodity NAME.*--sheet NAME"):
         read_file(path, state="Odisha", market="Banki")
     assert rows(read_file(path, sheet="onion", **PLACE), "modal_price") == [(900,)]
     with pytest.raises(KalbhavError, match="Choose from 'Onion', 'Okra'"):

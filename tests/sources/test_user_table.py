@@ -64,5 +64,5 @@ def test_a_faulty_table_names_the_line_the_value_and_the_way_out(tmp_path, text,
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(KalbhavError, match="Cannot read .*lots.csv"):
+    with pytest.raises(KalbhavError, match=r"Cannot read .*lots\.csv"):
         read_table(tmp_path / "lots.csv", LOTS)

@@ -18,11 +18,14 @@ DateOrder = Literal["day-first", "month-first", "swapped"]
 
 _INDIA = timezone(timedelta(hours=5, minutes=30))
 _MONTHS = (
-    "january february march april may june july august september october november december".split(),  # noqa: SIM905
-    "जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्टूबर नवंबर दिसंबर".split(),  # noqa: SIM905
+    "january february march april may june july august september october november december",
+    "जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्टूबर नवंबर दिसंबर",
 )
 _MONTH_NUMBERS = {
-    name[:length]: number for names in _MONTHS for number, name in enumerate(names, 1) for length in (3, 4, None)
+    name[:length]: number
+    for names in _MONTHS
+    for number, name in enumerate(names.split(), 1)
+    for length in (3, 4, None)
 }
 MONTH = f"(?:{'|'.join(sorted(_MONTH_NUMBERS, key=lambda name: (-len(name), name)))})"
 MONTH_ONLY = rf"(?i)^\s*(?:{MONTH}(?:[-\s,/.']*\d{{4}}|[-']\d\d)?|\d{{4}}[-/\sm](?:\d\d?|{MONTH})|\d\d?[-/]\d{{4}})\s*$"

@@ -14,7 +14,10 @@ from kalbhav.sources.containers.grid import Grid, Row
 
 TITLE_ROWS = 200  # the first header must come within these
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
-_TOTAL = r"(?i)\b(grand|sub)?totals?\W*$|^\W*(totals?( for| of| arrivals?| records?| rows?|\s*[-:(=])|(कुल|योग|कुल योग|एकूण)\W*$)"
+_TOTAL = (
+    r"(?i)\b(grand|sub)?totals?\W*$|^\W*(कुल|योग|कुल योग|एकूण)\W*$"
+    r"|^\W*totals?( for| of| arrivals?| records?| rows?|\s*[-:(=])"
+)
 _AVERAGE = r"(?i)^\W*((overall|weighted|state)\s)?(average|avg|mean|sum|औसत)\W*$"
 
 
@@ -98,11 +101,10 @@ class TableFinder:
                     return
                 continue
             start, repeats = 0, []
-            for row, height, found in self._later_headers(grid, header):
+            for row, height, found in list(self._later_headers(grid, header)):  # too many are refused at once
                 if found == header:
                     repeats.extend(range(row, row + height))
                     continue
-                self._count_header()
                 yield Table(header, grid.part(start, row, without=repeats), titles)
                 header, titles, start, repeats = found, None, row + height, []
             yield Table(header, grid.part(start, len(grid), without=repeats), titles)
@@ -145,7 +147,9 @@ class TableFinder:
                     grid.cells.row(index - 1) if index else (), grid.cells.row(index), below
                 )
                 if self._enough(found.positions):
-                    next_free = index + height
+                    if found != header:
+                        self._count_header()
+                    header, next_free = found, index + height
                     yield index, height, found
 
     def _heading_counts(self, cells: pl.DataFrame) -> pl.Series:
