@@ -18,11 +18,11 @@ def coverage(data: Path) -> pl.DataFrame:
     rows = []
     for path in sorted((data / "prices").glob("*.parquet")):
         markets = pl.scan_parquet(path).select(NAME_COLUMNS).unique().collect()
-        start = time.perf_counter()
+        start = time.process_time()
         how = locate(markets)["located_by"].fill_null("none")
         shares = {kind: round((how == kind).sum() / len(how), 3) for kind in ("town", "district", "none")}
         rows.append(
-            {"file": path.stem, "markets": len(how), **shares, "seconds": round(time.perf_counter() - start, 2)}
+            {"file": path.stem, "markets": len(how), **shares, "cpu_seconds": round(time.process_time() - start, 2)}
         )
     return pl.DataFrame(rows)
 

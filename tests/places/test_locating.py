@@ -30,6 +30,7 @@ def located(*places, corrections=None):
         (("Tamil Nadu", "Salem", "Salem(Uzhavar Sandhai )"), (11.65, 78.16), "town"),
         (("Himachal Pradesh", None, "Mandi(Takoli)"), (31.71, 76.93), "town"),
         (("Maharashtra", "Nashik", "Nowhere Much"), NASHIK, "district"),
+        (("NCT of Delhi", None, "Azadpur"), (28.65, 77.23), "district"),
         (("Gujarat", "Kachchh", "Nowhere Much"), (23.25, 69.67), "district"),
     ],
 )

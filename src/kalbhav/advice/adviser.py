@@ -14,11 +14,8 @@ SHORTLIST = 8
 
 
 class Adviser:
-    """Series that have the same label in the column `together_by` share their futures; others are independent."""
-
-    def __init__(self, futures: Futures, terms: Terms, together_by: str = "series_id") -> None:
+    def __init__(self, futures: Futures, terms: Terms) -> None:
         self.futures, self.terms = futures, terms
-        self._labels = futures.outlook.series[together_by]
         self._valuations: dict[int, Valuation] = {}
 
     def first_sight(self, reach: Reach, quintals: float) -> np.ndarray:
@@ -39,5 +36,5 @@ class Adviser:
 
     def _outlet(self, row: int, km: float) -> Outlet:
         if row not in self._valuations:
-            self._valuations[row] = Valuation(self.futures.scenarios(row).shuffled(self._labels[row]), self.terms)
+            self._valuations[row] = Valuation(self.futures.scenarios(row), self.terms)
         return Outlet(row, km, int(self.futures.quote_ages[row]), self._valuations[row])

@@ -130,6 +130,8 @@ class Comparison:
     def clear(self, options: Options) -> tuple[Options, np.ndarray]:
         """Those whose gain is clear, whatever their bad case, and their (options, futures) gains."""
         options = options.take(self._gains_enough(options) & self._backed[options.outlet])
+        if not len(options.day):
+            return options, np.empty((0, len(self.now)))
         gains = self.gains(options)
         likely = chance_worse(gains) <= self.policy.most_chance_worse
         return options.take(likely), gains[likely]

@@ -36,23 +36,20 @@ class Sales(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scenarios:
-    sales: Sales  # futures run from the lowest price path to the highest
+    sales: Sales
     chance_open: np.ndarray  # (days,)
     from_cases: bool
 
-    def shuffled(self, name: str) -> "Scenarios":
-        """The futures in an order fixed by the name: those under one name rise together, and apart from others."""
-        order = np.random.default_rng(zlib.crc32(name.encode())).permutation(self.sales.price.shape[1])
-        return Scenarios(
-            Sales(self.sales.price[:, order], self.sales.delay[:, order]), self.chance_open, self.from_cases
-        )
-
 
 class Futures:
-    """An outlook's series from today on. It remembers each series' scenarios, so share it among lots."""
+    """An outlook's series from today on. It remembers each series' scenarios, so share it among lots.
 
-    def __init__(self, outlook: Outlook, today: date | None = None) -> None:
+    Series with the same label in the column `together_by` rise and fall together. Others are independent.
+    """
+
+    def __init__(self, outlook: Outlook, today: date | None = None, together_by: str = "series_id") -> None:
         self.outlook = outlook
+        self._labels = outlook.series[together_by]
         late = (today - outlook.origin).days if today else 0
         self.is_old = late > 0
         # A forecast that has run out still answers, as of its own first day.
@@ -76,6 +73,7 @@ class Futures:
         if row not in self._scenarios:
             evidence = self.outlook.evidence(row)
             paths = _case_paths(evidence) if evidence else _quantile_paths(self.outlook.quantiles[row])
+            paths = paths[:, np.random.default_rng(zlib.crc32(self._labels[row].encode())).permutation(SCENARIOS)]
             chances = opening_chances(self.outlook.recent_prices[[row]])[0]
             sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : HORIZON]
             price = np.take_along_axis(paths, np.minimum(sale_day, HORIZON - 1), axis=0)
@@ -115,7 +113,7 @@ def _case_paths(evidence: Evidence) -> np.ndarray:
     """
     paths = evidence.paths().T[evidence.source_days]
     traded = ~np.isnan(paths)
-    order = np.argsort(paths, axis=1)
+    order = np.argsort(np.where(traded, paths, np.inf), axis=1)  # NaN would take a far slower sort
     weights = np.take_along_axis(traded * evidence.weights, order, axis=1)
     weights /= weights.sum(axis=1, keepdims=True)
     cumulative = weights.cumsum(axis=1)

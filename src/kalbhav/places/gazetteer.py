@@ -64,8 +64,8 @@ def find_market(state: str | None, district: str | None, market: str | None) -> 
     seat = towns.seat(district or "")
     if town := towns.town(market or "", seat):
         return Match(town, BY_TOWN)
-    # Many markets bear their district's name.
-    seat = seat or towns.listed_seat(market or "")
+    # Many markets bear their district's name, and a city territory is as small as a district.
+    seat = seat or towns.listed_seat(market or "") or towns.listed_seat(state_key(state or ""))
     return Match(seat, BY_DISTRICT) if seat else None
 
 

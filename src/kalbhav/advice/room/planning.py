@@ -48,7 +48,7 @@ def plan_room(
     spellings: pl.DataFrame | None = None,
 ) -> RoomPlan:
     """`spellings` are the former names of markets and commodities, as `lookup.find_series` takes them."""
-    futures, remarks, policy = Futures(outlook, today), Remarks(), policy or Policy()
+    futures, remarks, policy = Futures(outlook, today, together_by="commodity_key"), Remarks(), policy or Policy()
     remark_on_outlook(futures, policy, remarks)
     room = replace(room, fee=remarks.given_or(room.fee, Default.DAILY_FEE, "rupees", *cost("cold_room_fee")))
     if room.fair_share_percent is None:
@@ -113,7 +113,7 @@ def _prospect(futures: Futures, line: LotLine, row: int, room: Room, policy: Pol
         terms = settle_terms(lot, futures.outlook.series["commodity"][row], futures.today, futures.days, remarks)
     except AdviceError as error:
         raise AdviceError(error.note, line.line) from None
-    comparison = Adviser(futures, terms, together_by="commodity_key").compare(row, lot.quintals, policy)
+    comparison = Adviser(futures, terms).compare(row, lot.quintals, policy)
     options, gains = comparison.clear(comparison.whole_lot())
     return _Prospect(
         line, row, options.day, gains / lot.quintals, comparison.bearable_loss, terms.last_day > 0, remarks
