@@ -8,15 +8,15 @@ from kalbhav.archive import Archive
 from kalbhav.archive.aliases import Aliases, load_aliases
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
-from kalbhav.sources.services.published_names import COMMODITY_SPELLINGS, STATE_SPELLINGS
+from kalbhav.sources.services.published_names import STATE_SPELLINGS
 from kalbhav.sources.services.selection import Names, Selection
 
 
 def select_names(home: Home, states: Sequence[str], commodities: Sequence[str]) -> Selection:
     aliases, archive = load_aliases(home.aliases), Archive(home)
-    published = list(COMMODITY_SPELLINGS)
+    published = []
     if commodities and not archive.is_empty:
-        published += archive.spellings().filter(kind="commodity")["name"]
+        published = archive.spellings().filter(kind="commodity")["name"].to_list()
     state_names = [name for typed in states for name in state_spellings(typed, aliases)]
     commodity_names = [name for typed in commodities for name in _commodity_spellings(typed, aliases, published)]
     return Selection(

@@ -1,4 +1,4 @@
-"""Names as data.gov.in spells or has spelt them. Its filters need the exact letters."""
+"""States as data.gov.in spells or has spelt them. Its filters need the exact letters."""
 
 STATE_SPELLINGS = (
     "Andaman and Nicobar",
@@ -43,19 +43,4 @@ STATE_SPELLINGS = (
     "Uttarakhand",
     "Uttrakhand",
     "West Bengal",
-)
-
-# Those that are known to have been renamed.
-COMMODITY_SPELLINGS = (
-    "Arhar (Tur/Red Gram)(Whole)",
-    "Arhar(Tur/Red Gram)(Whole)",
-    "Red gram/Arhar/Tur(whole)",
-    "Arhar Dal(Tur Dal)",
-    "Red gram split/Arhar dal/Tur dal",
-    "Cardamom",
-    "Cardamoms",
-    "Lentil (Masur)(Whole)",
-    "Lentil(Masur)(Whole)",
-    "Paddy(Common)",
-    "Paddy(Dhan)(Common)",
 )

@@ -1,0 +1,43 @@
+"""Plays a table of quotes back through the loopback server, a night at a time."""
+
+from datetime import datetime, time, timedelta
+from unittest.mock import patch
+
+import polars as pl
+
+from kalbhav import clock
+from kalbhav.archive import Archive
+from kalbhav.service.night import run_night
+from kalbhav.settings import load_settings
+
+RENAMED_STATE = "maharashtra"
+# Of 20 market-days, this many are reported on the day, and one, two and three days late.
+_DELAYS = [0] * 12 + [1] * 3 + [2] * 3 + [3] * 2
+
+
+def replay(home, services, quotes, first_night, last_night):
+    """Import the quotes before the first night, then yield each night's day and report.
+
+    A day without rows is an outage. From the middle night on, one state's markets are published under new names.
+    """
+    Archive(home).add(quotes.filter(pl.col("date") < first_night))
+    trading_days = set(quotes["date"].unique())
+    renamed = (pl.col("date") >= last_night - (last_night - first_night) // 2) & (
+        pl.col("state").str.to_lowercase() == RENAMED_STATE
+    )
+    delay = pl.lit(pl.Series(_DELAYS)).gather(pl.struct("market", "date").hash(seed=0) % len(_DELAYS))
+    served = quotes.filter(pl.col("date") >= first_night - timedelta(days=14)).with_columns(
+        market=pl.when(renamed).then(pl.col("market") + " APMC").otherwise("market"),
+        reported=pl.min_horizontal(pl.col("date") + pl.duration(days=delay), max(trading_days)),
+    )
+    for day in pl.date_range(first_night, last_night, eager=True):
+        services.down = {} if day in trading_days else dict.fromkeys(["data_gov", "agmarknet"], (503, ""))
+        services.data_gov.today, services.data_gov.quotes = day, served.filter(pl.col("reported") <= day)
+        with patch.object(clock, "now", return_value=datetime.combine(day, time(20), clock.INDIA)):
+            report = run_night(home, load_settings(home))
+        yield day, report
+
+
+def series_of(home):
+    """All of the series but the market's label, which a rename changes."""
+    return Archive(home).series().drop("market").sort("series_id", "ts").collect()
