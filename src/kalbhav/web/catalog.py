@@ -13,6 +13,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.places import distances_km, native_names
 from kalbhav.release import Release
 from kalbhav.web.addresses import SEPARATOR, joined, slug
+from kalbhav.web.language.catalogs import Language
 from kalbhav.web.language.names import name_key
 
 
@@ -49,7 +50,6 @@ class Crop:
     key: str
     slug: str
     name: str
-    spellings: tuple[str, ...] = ()
     listings: list["Listing"] = field(default_factory=list)  # the leading variety in each market
 
 
@@ -186,6 +186,12 @@ class Catalog:
         district.markets.append(market)
         self.markets[market.slug] = market
         return market
+
+
+def local_name(language: Language, named: Crop | Market | Place) -> str:
+    if isinstance(named, Crop):
+        return language.crops.local(named.name)
+    return language.places.local(named.name, named.spellings)
 
 
 def by_state(crop: Crop) -> dict[Place, list[Listing]]:

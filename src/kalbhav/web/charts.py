@@ -73,7 +73,6 @@ class FanChart:
     likely: str
     end: Mark
     labels: tuple[Mark, Mark, Mark]  # the last day's high, likely and low prices, moved apart to be read
-    gridlines: list[Mark]
 
 
 def fan_chart(outlook: Outlook, listing: Listing, until: DayAhead) -> FanChart:
@@ -99,7 +98,6 @@ def fan_chart(outlook: Outlook, listing: Listing, until: DayAhead) -> FanChart:
         frame.points([last, *enumerate(levels[MEDIAN])]),
         end,
         (high, end, low),
-        frame.gridlines(),
     )
 
 

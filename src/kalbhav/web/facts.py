@@ -19,7 +19,7 @@ STEADY_BAND = 0.02
 FRESH_DAYS = HORIZON - 1 - DAYS_AHEAD[-1]
 _WEEKS = RECENT_DAYS // 7
 _LEAST_QUOTES_FOR_A_HABIT = 12
-_CASES_CONSIDERED = 40
+_MOVES: dict[Direction, int] = {"up": 1, "steady": 0, "down": -1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,19 +100,22 @@ def outcome_shares(evidence: Evidence, step: int) -> dict[Direction, float]:
     return {"up": up, "steady": max(1 - up - down, 0), "down": down}
 
 
-def in_tenths(shares: dict[Direction, float]) -> dict[Direction, int]:
-    """Whole tenths that add up to ten, by the largest remainders."""
-    tenths = {name: int(10 * share) for name, share in shares.items()}
-    for name in sorted(shares, key=lambda name: tenths[name] - 10 * shares[name])[: 10 - sum(tenths.values())]:
-        tenths[name] += 1
-    return tenths
+def apportion(shares: dict[Direction, float], total: int) -> dict[Direction, int]:
+    """Whole numbers that add up to the total, by the largest remainders."""
+    counts = {name: int(total * share) for name, share in shares.items()}
+    for name in sorted(shares, key=lambda name: counts[name] - total * shares[name])[: total - sum(counts.values())]:
+        counts[name] += 1
+    return counts
 
 
-def telling_cases(evidence: Evidence, step: int, count: int) -> list[Case]:
-    """The heaviest cases, preferring those with a price on the day and one to a series: its next day tells the same."""
-    heaviest = [case for case, _ in evidence.heaviest(_CASES_CONSIDERED)]
-    traded = [case for case in heaviest if not np.isnan(case.prices_after[step])]
-    firsts: dict[str, Case] = {}
-    for case in traded:
-        firsts.setdefault(case.series_id, case)
-    return list(dict.fromkeys([*firsts.values(), *traded, *heaviest]))[:count]
+def telling_cases(evidence: Evidence, step: int, wanted: dict[Direction, int]) -> list[Case]:
+    """The heaviest cases that rose, stayed and fell, so many of each. Three rises would misstate a forecast that is
+    split. A series gives one case where it can, since its next day tells the same story."""
+    by_weight = np.argsort(-evidence.weights, kind="stable")
+    moves = np.sign(evidence.outcomes[by_weight, evidence.source_days[step]] - 1)
+    cases = []
+    for name, move in _MOVES.items():
+        indices = evidence.cases[by_weight[moves == move]]
+        firsts = np.sort(np.unique(evidence.table.series[indices], return_index=True)[1])
+        cases += list(dict.fromkeys([*indices[firsts].tolist(), *indices.tolist()]))[: wanted[name]]
+    return [evidence.table[index] for index in cases]

@@ -13,6 +13,7 @@ from kalbhav.outlook import Outlook
 from kalbhav.web import facts
 from kalbhav.web.addresses import way_up
 from kalbhav.web.assets import CONTENT_POLICY, THEME_COLOUR, assets_version
+from kalbhav.web.catalog import local_name
 from kalbhav.web.language import numbers
 from kalbhav.web.language.advice_words import in_words
 from kalbhav.web.language.catalogs import Language
@@ -62,22 +63,19 @@ class Renderer:
             auto_reload=False,
         )
 
-        def name(named: Any) -> str:
-            """Of a market, a crop or a place, or of a bare label."""
-            return language.names.local(*((named,) if isinstance(named, str) else (named.name, named.spellings)))
+        name = partial(local_name, language)
 
         def in_order(items: Iterable[Any], attribute: str | None = None) -> list[Any]:
             return sorted(items, key=lambda item: name(getattr(item, attribute) if attribute else item).casefold())
 
         def in_every_language(*named: Any) -> dict[str, list[str]]:
-            return {
-                code: [other.names.local(each.name, each.spellings) for each in named]
-                for code, other in self.languages.items()
-            }
+            return {code: [local_name(other, each) for each in named] for code, other in self.languages.items()}
 
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         environment.filters.update(
             name=name,
+            crop_name=language.crops.local,
+            place_name=language.places.local,
             in_order=in_order,
             in_words=partial(in_words, language),
             day=language.day,

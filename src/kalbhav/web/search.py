@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
-from kalbhav.web.catalog import Catalog, Crop, Listing, Market
+from kalbhav.web.catalog import Catalog, Crop, Listing, Market, local_name
 from kalbhav.web.language.catalogs import Language
 from kalbhav.web.language.sounds import likeness, skeleton, spoken_words
 
@@ -68,16 +68,15 @@ class Found:
 
 
 class Search:
-    def __init__(self, catalog: Catalog, languages: Iterable[Language]) -> None:
-        translators = [language.names for language in languages]
+    def __init__(self, catalog: Catalog, languages: Collection[Language]) -> None:
         self._crops = _Index(
-            (crop, names.local(crop.name), 1.0) for crop in catalog.crops.values() for names in translators
+            (crop, local_name(language, crop), 1.0) for crop in catalog.crops.values() for language in languages
         )
         self._markets = _Index(
             (market, name, 1.0 if named is market else _AREA_WEIGHT)
             for market in catalog.markets.values()
             for named in (market, market.district, market.state)
-            for name in {names.local(named.name, named.spellings) for names in translators}
+            for name in {local_name(language, named) for language in languages}
         )
 
     def find(self, text: str) -> Found:

@@ -52,7 +52,7 @@ def write_site(
     earlier = _read_inventory(out)
     if taken := next((name for name in sorted(planned - earlier) if (out / name).exists()), None):
         raise KalbhavError(
-            f"{out / taken} was not written by kalbhav, and the site would replace it. Move it away, or choose another folder."
+            f"{out / taken} was not written by kalbhav, and the site would replace it. Move it, or use another folder."
         )
 
     # Listed before they are written, so that a run that is cut short leaves nothing unlisted.

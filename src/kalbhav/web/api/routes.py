@@ -99,7 +99,7 @@ async def commodities(
     """The commodities with a forecast, by key, or the best match first."""
 
     def describe(crop: Crop) -> dict[str, Any]:
-        names = {code: language.names.local(crop.name) for code, language in context.renderer.languages.items()}
+        names = {code: language.crops.local(crop.name) for code, language in context.renderer.languages.items()}
         return {"key": crop.key, "name": crop.name, "local_names": names, "markets": len(crop.listings)}
 
     def job() -> Any:

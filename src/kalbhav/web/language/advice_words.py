@@ -9,8 +9,6 @@ from kalbhav.advice.notes import Note
 from kalbhav.web.language.catalogs import Language
 from kalbhav.web.language.numbers import amount
 
-_NAMED = ("market", "commodity", "variety")
-
 
 def in_words(language: Language, note: Note, spellings: Mapping[str, tuple[str, ...]]) -> str:
     """`spellings` has those of each market's town, so that a market reads the same here as on its own page."""
@@ -20,6 +18,8 @@ def in_words(language: Language, note: Note, spellings: Mapping[str, tuple[str, 
             return language.day(value, "EEEE, d MMMM")
         if isinstance(value, int | float):
             return amount(value, 0 if name == "km" else 3)
-        return language.names.local(value or "", spellings.get(value, ())) if name in _NAMED else value
+        if name == "market":
+            return language.places.local(value, spellings.get(value, ()))
+        return language.crops.local(value or "") if name in ("commodity", "variety") else value
 
     return language.say(SENTENCES[note.code], **{name: spelt(name, value) for name, value in note.values.items()})

@@ -45,7 +45,9 @@ class Language:
         self.name, script = LANGUAGES[code]
         folders = [folder / code for folder in (SHIPPED, corrections) if folder]
         self._messages = _read(folder / "messages.po" for folder in folders)
-        self.names = Names(_read(folder / "names.po" for folder in folders), script)
+        # Apart, because Amla is a fruit and also a town.
+        self.crops = Names(_read(folder / "crops.po" for folder in folders), script)
+        self.places = Names(_read(folder / "places.po" for folder in folders), script)
         self.weekdays = list(dict(sorted(get_day_names("abbreviated", locale=code).items())).values())
         self.day = lru_cache(maxsize=4096)(self._day)
 

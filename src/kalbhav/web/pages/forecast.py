@@ -33,11 +33,13 @@ def forecast(catalog: Catalog, listing: Listing, today: date) -> Page:
 
 
 def why(catalog: Catalog, listing: Listing, today: date) -> Page:
-    values: dict[str, object] = {"listing": listing, "tenths": None}
+    values: dict[str, object] = {"listing": listing, "tenths": None, "spellings": catalog.spellings}
     if evidence := catalog.outlook.evidence(listing.row):
         step = facts.day_ahead(catalog.outlook, listing, today, _A_WEEK).step
-        values["tenths"] = facts.in_tenths(facts.outcome_shares(evidence, step))
-        values["pictures"] = [charts.case_picture(case, step) for case in facts.telling_cases(evidence, step, _CASES)]
+        shares = facts.outcome_shares(evidence, step)
+        cases = facts.telling_cases(evidence, step, facts.apportion(shares, _CASES))
+        values["tenths"] = facts.apportion(shares, 10)
+        values["pictures"] = [charts.case_picture(case, step) for case in cases]
     return Page("why", f"why/{listing.slug}.html", values)
 
 

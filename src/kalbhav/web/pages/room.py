@@ -42,7 +42,7 @@ def _plan(catalog: Catalog, market: Market, today: date, form: Form, languages: 
     if capacity is None or celsius is None or form.wrong:
         return None
     crops = {
-        name_key(language.names.local(listing.crop.name)): listing.crop.name
+        name_key(language.crops.local(listing.crop.name)): listing.crop.name
         for language in languages
         for listing in market.listings
     }

@@ -118,8 +118,10 @@
   async function renewBoard() {
     try {
       const response = await fetch(location.href);
+      const copy = response.clone();
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
       if (response.ok && fresh.querySelector(".slides")) {
+        await withCopies((copies) => copies.put(location.href, copy));
         for (const part of [".alerts", ".window", "footer"]) one(part).replaceWith(fresh.querySelector(part));
       }
     } catch (error) {}

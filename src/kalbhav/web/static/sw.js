@@ -40,7 +40,7 @@ async function markedOffline(copy) {
 // The site's root leads to a kept first page; any other page to the notice in its own language, if that was kept.
 async function standIn(copies, url) {
   const [language, ...rest] = url.slice(root.length).split("/");
-  const wanted = rest.length ? "/offline.html" : "/index.html";
+  const wanted = rest.join("") ? "/offline.html" : "/index.html";
   const kept = (await copies.keys()).map((request) => request.url).filter((each) => each.endsWith(wanted));
   const best = kept.find((each) => each === root + language + wanted) || kept.pop();
   return best ? Response.redirect(best) : Response.error();
