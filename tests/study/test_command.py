@@ -84,7 +84,13 @@ def test_an_unknown_second_source_is_refused_with_the_known_ones(kalbhav, home, 
     assert "It has: file" in kalbhav("study", "--second-source", "survey", expect=1).err
 
 
-def test_a_surveyed_market_is_forecast_as_an_estimate_and_rfnn_explains_it(kalbhav, home, official, survey, tmp_path):
+def test_the_report_never_takes_the_place_of_another_kind_of_file(kalbhav):
+    assert "End its name in .html" in kalbhav("study", "prices.csv", expect=1).err
+
+
+def test_a_surveyed_market_is_forecast_as_an_estimate_long_after_collection_stopped(
+    kalbhav, home, official, survey, tmp_path
+):
     Archive(home).add(pl.concat([official, survey.filter(pl.col("date") < date(2024, 5, 15), market=HAAT)]))
     kalbhav("forecast", "--model", "rfnn", "--set", "trees=8", "--out", tmp_path / "forecast.csv")
     methods = pl.read_csv(tmp_path / "forecast.csv").select(pl.col("market") == HAAT, "method").unique()

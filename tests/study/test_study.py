@@ -23,6 +23,7 @@ from kalbhav.study.scores import scores_by
 from kalbhav.study.summary import verdicts
 from kalbhav.study.trials import FILLED, NO_CHANGE, PREDICTION_SCHEMA, STRICT, Choice, Fold, run_trial
 from kalbhav.study.validation import choose, folds
+from kalbhav.study.workbook import Workbook
 from tests.invented import simulated_rows
 from tests.study.small import SETTINGS
 
@@ -186,6 +187,20 @@ def test_other_settings_or_prices_are_refused_and_the_work_is_kept(finished, his
     with pytest.raises(KalbhavError, match=r"differs from this one in: data\."):
         run_study(History.from_frame(rows[1:]), DESIGN, folder)
     assert sorted(folder.rglob("*")) == files
+
+
+class LearnsWithoutSaving(Model):
+    def fit(self, history):
+        self.origin = history.origin
+
+    def predict(self, history, series):
+        raise NotImplementedError
+
+
+def test_a_model_that_saves_nothing_is_trained_again_on_resuming(history, tmp_path):
+    for _ in range(2):
+        model = Workbook(tmp_path, {}).model("tests.study.test_study:LearnsWithoutSaving", history)
+        assert model.origin == history.origin
 
 
 def test_every_job_pickles_as_a_cluster_needs(history, tmp_path, monkeypatch):

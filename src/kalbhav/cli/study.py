@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, date_option, home_of, parse_settings, print_json
+from kalbhav.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -57,6 +58,8 @@ def study(
         "second_source": second_source,
     }
     design = Design.checked(parse_settings(settings) | {k: v for k, v in options.items() if v is not None})
+    if out.suffix.lower() != ".html":
+        raise KalbhavError(f"The report is a web page, so {out.name!r} will not do. End its name in .html.")
     if predictions:
         check_table_path(predictions)
     home = home_of(context)

@@ -16,6 +16,7 @@ from kalbhav.evidence import Evidence, Support
 from kalbhav.forecasting.nearness import market_distances, with_points
 from kalbhav.history import History, Panel, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
+from kalbhav.models.baselines.spreads import carried_forward
 
 # An estimate is given for this long after the last gathered quote.
 ESTIMATE_DAYS = 180
@@ -109,7 +110,7 @@ def _estimates_in(panel: Panel, rows: np.ndarray) -> list[Estimate]:
         return []
     labels = with_points(panel.series)
     logs = np.log(panel.price, dtype=np.float64)
-    peers = _Peers(labels[official], carry_forward(logs[official], _CARRY_DAYS), *last_quotes(logs[official]))
+    peers = _Peers(labels[official], carried_for(logs[official], _CARRY_DAYS), *last_quotes(logs[official]))
     last_day = panel.first_day + timedelta(days=panel.days - 1)
     estimates = (
         _estimate(labels["series_id"][int(row)], logs[row], peers, distances, last_day)
@@ -165,11 +166,11 @@ def _drift(logs: np.ndarray, days: int) -> float:
     return float(np.nanmean(np.abs(from_others)))
 
 
-def carry_forward(values: np.ndarray, most_days: float = np.inf) -> np.ndarray:
+def carried_for(values: np.ndarray, most_days: int) -> np.ndarray:
     """Fill the NaN in (series, days) with each series' last value, if that is no older than `most_days`."""
     days = np.arange(values.shape[1])
-    newest = np.maximum.accumulate(np.where(np.isnan(values), 0, days), axis=1)
-    return np.where(days - newest <= most_days, np.take_along_axis(values, newest, axis=1), np.nan)
+    age = days - carried_forward(np.where(np.isnan(values), np.nan, days))
+    return np.where(age <= most_days, carried_forward(values), np.nan)
 
 
 def _lenders(estimates: Sequence[Estimate], series: Sequence[str], answered: np.ndarray) -> list[np.ndarray]:

@@ -26,7 +26,7 @@ _MOST_NEIGHBOURS = 100
 def draw_markets(material: Material, figure: Figure) -> None:
     axes = figure.subplots()
     samples = material.samples
-    layers = (
+    layers: tuple[tuple[str, list[pl.DataFrame], dict], ...] = (
         ("Official markets", [s.crop.markets for s in samples], {"color": "#aab2ba", "s": 7}),
         ("Tested", [s.crop.markets[s.tested] for s in samples], {"color": COLOURS[0], "s": 22}),
         ("Second source", [s.second.markets for s in samples if s.second], {"color": "red", "s": 22, "marker": "D"}),
@@ -36,8 +36,8 @@ def draw_markets(material: Material, figure: Figure) -> None:
             markets = pl.concat(tables).unique("market_key", maintain_order=True)
             label = f"{name} ({markets['latitude'].count()} of {len(markets)} placed)"
             axes.scatter(markets["longitude"], markets["latitude"], label=label, linewidths=0, **style)
-    axes.set(xlim=(67, 98), ylim=(6, 37), xlabel="Longitude", ylabel="Latitude", aspect=1.08)
-    axes.legend(loc="lower right")
+    axes.set(xlabel="Longitude", ylabel="Latitude", aspect=1.08, adjustable="datalim")
+    figure.legend(loc="outside lower center", ncols=2)
 
 
 def draw_prices(material: Material, figure: Figure) -> None:
@@ -58,7 +58,7 @@ def draw_prices(material: Material, figure: Figure) -> None:
         .sort("second", "quotes", "market_key", descending=True)
         .head(3)
     )
-    panels = figure.subplots(1, len(markets), sharey=True, squeeze=False)[0]
+    panels = figure.subplots(1, len(markets), sharex=True, sharey=True, squeeze=False)[0]
     entries = {}
     for axes, market in zip(panels, markets.iter_rows(named=True), strict=True):
         for colour, crop, second in sources:

@@ -40,7 +40,7 @@ ERROR_SCHEMA = pl.Schema(
 def hidden_origins(design: Design, periods: Periods) -> list[date]:
     """Spread evenly over the test, each with 30 days of it still to come."""
     room = (periods.end - periods.test_from).days - HORIZON
-    offsets = np.unique(np.linspace(0, room, design.hidden_origins).astype(int)) if room >= 0 else []
+    offsets = np.unique(np.linspace(0, room, design.hidden_origins if room >= 0 else 0).astype(int))
     return [periods.test_from + timedelta(days=int(offset)) for offset in offsets]
 
 
@@ -69,7 +69,7 @@ def run_hidden_trial(trial: HiddenTrial) -> pl.DataFrame:
     if not found:
         return pl.DataFrame(schema=ERROR_SCHEMA)
     estimated = np.full((len(cells), HORIZON, len(QUANTILES)), np.nan)
-    positions = [cells["copy_id"].index_of(estimate.series_id) for estimate in found]
+    positions = list(map(cells["copy_id"].to_list().index, (estimate.series_id for estimate in found)))
     estimated[positions] = _forecast(trial.model, without_markets(past, trial.hidden), found)
 
     whole = cells.select(pl.lit(pl.Series(np.isfinite(estimated).all(axis=(1, 2)))).all().over("row")).to_series()
@@ -106,8 +106,8 @@ def _surveys(trial: HiddenTrial, prices: np.ndarray, actual: np.ndarray) -> tupl
 
     panel = without_markets(trial.history.before(trial.origin), trial.hidden).panel(trial.hidden["commodity"][0], days)
     series, values = pl.concat([panel.series, outside]), np.vstack([panel.price, *gathered])
-    row, day = np.nonzero(~np.isnan(values))
-    rows = series[row].with_columns(ts=np.datetime64(panel.first_day, "D") + day, target=values[row, day])
+    position, day = np.nonzero(~np.isnan(values))
+    rows = series[position].with_columns(ts=np.datetime64(panel.first_day, "D") + day, target=values[position, day])
     return cells, values[len(panel.series) :], History(trial.origin, series, FrameSource(rows))
 
 

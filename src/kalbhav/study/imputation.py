@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from kalbhav.errors import KalbhavError
-from kalbhav.forecasting.estimates import carry_forward
+from kalbhav.models.baselines.spreads import carried_forward
 from kalbhav.study.blind_regression import BlindRegression
 from kalbhav.study.soft_impute import SoftImpute
 
@@ -43,4 +43,4 @@ def impute(values: np.ndarray, imputer: Imputer, learn_days: int | None = None) 
     learnt = filled[:, :learn_days]
     first = learnt[np.arange(len(values)), np.argmax(~np.isnan(learnt), axis=1)]
     filled[:, 0] = np.where(np.isnan(first), np.exp(np.nanmean(logs[:, :learn_days])), first)
-    return carry_forward(filled)
+    return carried_forward(filled)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kalbhav.forecasting.estimates import carry_forward
+from kalbhav.models.baselines.spreads import carried_forward
 from kalbhav.study.crops import Crop
 from kalbhav.study.imputation import impute, imputer_named
 
@@ -23,7 +23,7 @@ def imputer_errors(imputers: list[str], seed: int, crop: Crop) -> pl.DataFrame:
     month = (random.random((markets, days // _GAP_DAYS + 1)) < _HIDDEN_SHARE).repeat(_GAP_DAYS, axis=1)[:, :days]
     single = (random.random((markets, days)) < _HIDDEN_SHARE) & ~month
     shown = np.where(month | single, np.nan, crop.quoted)
-    fills = {CARRY: carry_forward(shown)} | {name: impute(shown, imputer_named(name)) for name in imputers}
+    fills = {CARRY: carried_forward(shown)} | {name: impute(shown, imputer_named(name)) for name in imputers}
     scored = ~np.isnan(crop.quoted + fills[CARRY])
     return pl.DataFrame(
         {

@@ -8,7 +8,7 @@ import numpy as np
 class Reach(NamedTuple):
     """How far down the neighbours an interval goes, for each of the two kinds."""
 
-    count: int  # the paper's ℓ
+    top: int  # the paper's ℓ
     threshold: float  # the paper's ω
 
 

@@ -19,9 +19,9 @@ FOREST = "RF"
 # The forest classifier's neighbours, with their prices averaged.
 RFNN = "RFNN"
 
-_ROUNDS = 50
+_ADABOOST_ROUNDS = 30
 _BOOSTING: dict[str, Any] = {
-    "n_estimators": _ROUNDS,
+    "n_estimators": 50,
     "max_depth": 3,
     "min_child_samples": 5,
     "n_jobs": 1,
@@ -70,7 +70,7 @@ LEARNERS = {
         True,
         "adaboost_rates",
         lambda rate, seed: AdaBoostClassifier(
-            DecisionTreeClassifier(**_WEAK_TREE), n_estimators=_ROUNDS, learning_rate=rate, random_state=seed
+            DecisionTreeClassifier(**_WEAK_TREE), n_estimators=_ADABOOST_ROUNDS, learning_rate=rate, random_state=seed
         ),
     ),
     "LiR": Learner("linear regression", False, None, lambda *_: make_pipeline(StandardScaler(), LinearRegression())),
@@ -93,7 +93,7 @@ LEARNERS = {
         False,
         "adaboost_rates",
         lambda rate, seed: AdaBoostRegressor(
-            DecisionTreeRegressor(**_WEAK_TREE), n_estimators=_ROUNDS, learning_rate=rate, random_state=seed
+            DecisionTreeRegressor(**_WEAK_TREE), n_estimators=_ADABOOST_ROUNDS, learning_rate=rate, random_state=seed
         ),
     ),
 }

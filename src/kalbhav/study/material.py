@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -15,9 +15,8 @@ from kalbhav.study import paper
 from kalbhav.study.crops import Crop
 from kalbhav.study.design import Design, Periods
 
-# A market can be drawn if it has this many quotes in the year before the period that it is drawn for.
-FEWEST_QUOTES = 30
-_YEAR = 365
+# Drawn first are the markets with this many quotes in so many days before the period that they are drawn for.
+LIVELY_QUOTES, LIVELY_DAYS = 30, 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +49,6 @@ class Material:
         second = replace(second, origin=periods.end) if second else None
         drawn = (_sample(history, second, commodity, design, periods) for commodity in history.commodities)
         samples = [sample for sample in drawn if sample]
-        if not samples:
-            raise KalbhavError(
-                f"No market has {FEWEST_QUOTES} quotes in the year before {periods.test_from}, when the test starts. "
-                "Import more prices, or choose other dates or commodities."
-            )
         return cls(design, periods, history, second, samples)
 
     @property
@@ -95,15 +89,12 @@ def _sample(
     panel = history.panel(commodity)
     crop = Crop.from_panel(panel)
     crop = crop.rows(crop.main_rows(periods.test_from))
-    quotes = crop.quote_counts(periods.test_from, _YEAR)
-    tested = _draw(crop, quotes >= FEWEST_QUOTES, design.markets, design.seed, "test")
-    if not len(tested):
+    if not len(crop.markets):
         return None
-    earlier = crop.quote_counts(periods.validate_from, _YEAR)
-    validated = _draw(crop, earlier >= FEWEST_QUOTES, design.validation_markets, design.seed, "validation")
+    tested = _draw(crop, periods.test_from, design.markets, design.seed, "test")
+    validated = _draw(crop, periods.validate_from, design.validation_markets, design.seed, "validation")
     # Most markets must stay, to be found similar.
-    hiding = min(design.hidden_markets, len(crop.markets) // 4)
-    hidden = _draw(crop, quotes >= max(design.hidden_quotes), hiding, design.seed, "hidden")
+    hidden = _draw(crop, periods.test_from, min(design.hidden_markets, len(crop.markets) // 4), design.seed, "hidden")
     return Sample(crop, validated, tested, hidden, _surveyed(second, panel, design, periods) if second else None)
 
 
@@ -115,13 +106,16 @@ def _surveyed(second: History, official: Panel, design: Design, periods: Periods
     panel = second.panel(names[0], official.days)
     crop = Crop.from_panel(panel)
     crop = crop.rows(crop.main_rows(periods.end))
-    quotes = crop.quote_counts(periods.end, (periods.end - periods.test_from).days)
-    return crop.rows(_draw(crop, quotes > 0, design.markets, design.seed, "second")) if quotes.any() else None
+    crop = crop.rows(np.flatnonzero(crop.quote_counts(periods.end, (periods.end - periods.test_from).days)))
+    return crop.rows(_draw(crop, periods.end, design.markets, design.seed, "second")) if len(crop.markets) else None
 
 
-def _draw(crop: Crop, eligible: np.ndarray, count: int | Literal["all"], seed: int, purpose: str) -> np.ndarray:
-    """Rows at random, and first those on the map, whose nearest markets are known. A larger draw holds a smaller."""
-    random = np.random.default_rng([seed, *purpose.encode()])
-    rows = random.permutation(np.flatnonzero(eligible))
-    rows = rows[np.argsort(crop.markets["latitude"].is_null().to_numpy()[rows], kind="stable")]
+def _draw(crop: Crop, start: date, count: int | Literal["all"], seed: int, purpose: str) -> np.ndarray:
+    """Rows with a price before `start`, at random, but first those that are lively and on the map.
+
+    A larger draw holds a smaller one.
+    """
+    rows = np.random.default_rng([seed, *purpose.encode()]).permutation(np.flatnonzero(crop.quote_counts(start)))
+    quiet = crop.quote_counts(start, LIVELY_DAYS) < LIVELY_QUOTES
+    rows = rows[np.lexsort((crop.markets["latitude"].is_null().to_numpy()[rows], quiet[rows]))]
     return np.sort(rows if count == "all" else rows[:count])

@@ -1,6 +1,7 @@
 """Tree ensembles as weighted nearest neighbours: section 3.4 of the paper."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,12 +33,12 @@ def neighbour_weights(estimator: Any, training: Examples, features: np.ndarray) 
     if isinstance(estimator, RandomForestClassifier | RandomForestRegressor):
         draws = (np.bincount(drawn, minlength=len(training)) for drawn in estimator.estimators_samples_)
         shares = map(_leaf_shares, estimator.apply(both).T, draws)
-        return Neighbours(sum(shares) / len(estimator.estimators_), True)
+        return Neighbours(reduce(np.add, shares) / len(estimator.estimators_), True)
     if isinstance(estimator, LGBMClassifier | LGBMRegressor):
-        leaves = estimator.booster_.predict(both, pred_leaf=True).reshape(len(both), -1).T
+        leaves = np.asarray(estimator.booster_.predict(both, pred_leaf=True)).reshape(len(both), -1).T
         if isinstance(estimator, LGBMRegressor):
             return Neighbours(_boosted_weights(leaves, len(training), estimator.learning_rate), True)
-        return Neighbours(sum(_leaf_shares(tree, ones) for tree in leaves) / len(leaves), False)
+        return Neighbours(reduce(np.add, (_leaf_shares(tree, ones) for tree in leaves)) / len(leaves), False)
     if isinstance(estimator, AdaBoostClassifier | AdaBoostRegressor):
         trees = estimator.estimators_
         says = estimator.estimator_weights_[: len(trees)]

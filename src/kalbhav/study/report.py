@@ -16,7 +16,7 @@ from kalbhav.study.experiments import Results
 from kalbhav.study.hidden_markets import hidden_summary
 from kalbhav.study.imputation import imputer_named
 from kalbhav.study.learners import FOREST, LEARNERS, RFNN
-from kalbhav.study.material import FEWEST_QUOTES
+from kalbhav.study.material import LIVELY_DAYS, LIVELY_QUOTES
 from kalbhav.study.neighbours import describe_neighbours, neighbour_weights
 from kalbhav.study.scores import mean_scores
 from kalbhav.study.trials import COMMONEST, NO_CHANGE, STRICT, Fold, split_examples
@@ -52,7 +52,7 @@ def write_study_report(results: Results, path: Path) -> None:
         periods=material.periods,
         last_day=material.periods.end - timedelta(days=1),
         refits=len(folds(design, material.periods)),
-        fewest_quotes=FEWEST_QUOTES,
+        lively=(LIVELY_QUOTES, LIVELY_DAYS),
         similar_markets=SIMILAR_MARKETS,
         shared_crops=[name for name in by_commodity if name.casefold() in paper.CROPS],
         verdicts=summary.verdicts(predictions),

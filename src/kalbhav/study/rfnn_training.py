@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from kalbhav.errors import KalbhavError
 from kalbhav.evidence import LEAD_UP_DAYS, CaseTable
 from kalbhav.evidence.cases import LABEL_COLUMNS
-from kalbhav.forecasting.estimates import carry_forward
+from kalbhav.forecasting.estimates import carried_for
 from kalbhav.forecasting.nearness import nearest_markets
 from kalbhav.history import History
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON
@@ -98,7 +98,7 @@ def _train_commodity(history: History, commodity: str, settings: RfnnSettings) -
 def _real_cases(crop: Crop, examples: Examples) -> tuple[Examples, dict[str, np.ndarray]]:
     """The examples with a recent real quote before them and one in the 30 whole days after, and those prices."""
     start = (examples.day - np.datetime64(crop.first_day, "D")).astype(np.int64)
-    last_price = carry_forward(crop.quoted, ACTIVE_DAYS - 1)[examples.market, start - 1]
+    last_price = carried_for(crop.quoted, ACTIVE_DAYS - 1)[examples.market, start - 1]
     padded = np.pad(crop.quoted, ((0, 0), (LEAD_UP_DAYS, HORIZON)), constant_values=np.nan)
     ratios = padded[examples.market[:, None], start[:, None] + np.arange(LEAD_UP_DAYS + HORIZON)] / last_price[:, None]
     kept = (start + HORIZON <= crop.quoted.shape[1]) & ~np.isnan(ratios[:, LEAD_UP_DAYS:]).all(axis=1)

@@ -153,7 +153,7 @@ def _intervals(intervals: NeighbourIntervals, true_price: np.ndarray, reach: Rea
     columns = dict(zip(("count_needed", "threshold_needed"), intervals.needed(true_price), strict=True))
     kinds = dict(zip(("few", "many"), map(intervals.top, paper.FIGURE_COUNTS), strict=True))
     if reach:
-        kinds |= {"count": intervals.top(reach.count), "threshold": intervals.above(reach.threshold)}
+        kinds |= {"count": intervals.top(reach.top), "threshold": intervals.above(reach.threshold)}
     for kind, bounds in kinds.items():
         columns[f"{kind}_low"], columns[f"{kind}_high"] = bounds.T
     return columns

@@ -64,8 +64,11 @@ class Workbook:
         model, folder = create_model(name), self._folder / _MODEL
         if folder.exists():
             _FORMAT.read(folder)
-            model.load(folder / "model")
-            return model
+            # A user's model may learn and yet save nothing.
+            if any((folder / "model").glob("*")):
+                model.load(folder / "model")
+                return model
+            shutil.rmtree(folder)
         note(f"Training {name}")
         model.fit(history)
         with _FORMAT.writing(folder, {"model": name}) as draft:
