@@ -14,7 +14,7 @@ from kalbhav.models import create_model
 from kalbhav.models.checked import checked_predict
 from tests.bench.folders import ORIGINS, write_folder
 
-SETTINGS = {"last_value": {}, "seasonal_naive": {}, "ets_lite": {}, "lightgbm": {"cases": 2000, "trees": 25}}
+SETTINGS = {"last_value": {}, "seasonal_naive": {}, "ets_lite": {}, "lightgbm": {"cases": 1500, "trees": 15, "rate": 0.12}}
 each_baseline = pytest.mark.parametrize("name", SETTINGS)
 
 
@@ -85,3 +85,12 @@ def test_a_saved_baseline_forecasts_the_same_and_copes_with_a_single_quote(bench
 def test_lightgbm_refuses_to_train_on_a_few_prices():
     with pytest.raises(KalbhavError, match="too few prices"):
         create_model("lightgbm").fit(history_of([1000] * 10))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("ets_lite", {"half_life": 0}), ("last_value", {"spread": "wide"}), ("lightgbm", {"trees": 1.5})],
+)
+def test_a_setting_that_is_no_fit_number_is_refused(name, settings):
+    with pytest.raises(KalbhavError, match=f"The setting {next(iter(settings))} cannot be"):
+        create_model(name, settings)

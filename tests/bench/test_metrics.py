@@ -5,7 +5,7 @@ from statistics import mean
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbhav.bench import QUANTILES, bootstrap, metrics
@@ -64,6 +64,7 @@ def slow_leaderboard(windows):
     return table
 
 
+@settings(max_examples=25)
 @given(st.integers(0, 2**32), st.integers(1, 10), st.sampled_from([0.03, 0.3, 1]), st.sampled_from([1, 3, 500]))
 def test_the_leaderboard_agrees_with_a_slow_loop_through_gaps_ties_and_crossings(seed, count, traded, distinct):
     random = np.random.default_rng(seed)

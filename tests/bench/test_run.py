@@ -77,7 +77,7 @@ def test_a_model_is_handed_no_later_row_and_trains_on_no_held_out_one(run, spies
 
 
 def test_a_history_before_the_first_origin_holds_no_later_row(bench, spies):
-    assert spies.rows_within(bench.history(date(2024, 1, 10)))["ts"].max() == date(2024, 1, 9)
+    assert spies.rows_within(bench.history("2024-01-10"))["ts"].max() == date(2024, 1, 9)
 
 
 def test_arrivals_reach_the_history(root, rows):
@@ -108,6 +108,15 @@ def test_a_run_does_not_resume_with_another_model_settings_or_data(run, spies, r
     assert "other data" in run(SAVING, expect=1).err
     assert contents(out) == before
     assert run("last_value", "--restart", "--json").json["fallback_windows"] == 0
+
+
+def test_a_damaged_origin_is_forecast_again(run, spies, out):
+    run(SAVING)
+    file = out / f"{ORIGINS[1]}.parquet"
+    whole = file.read_bytes()
+    file.write_bytes(whole[:-20])
+    assert "2 of 3 origins are done" in run(SAVING).err
+    assert file.read_bytes() == whole
 
 
 def test_a_damaged_or_newer_run_is_named(run, spies, out):

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 from kalbhav.bench import forecast_files
@@ -88,6 +89,18 @@ def test_wrong_keys_are_explained(bench, submission, tmp_path, name, change, mes
 def test_a_missing_column_is_named(bench, submission, tmp_path, name):
     with pytest.raises(KalbhavError, match=r"no column (for )?q0\.3"):
         read(bench, submission.drop("q0.3"), tmp_path / name)
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN"])
+def test_text_in_any_parquet_encoding_is_read_up_to_its_limit(bench, submission, quantiles, tmp_path, encoding):
+    def read_encoded(rows):
+        options = {"use_dictionary": False, "column_encoding": {"series_id": encoding}}
+        pq.write_table(rows.to_arrow(), tmp_path / "s.parquet", **options)
+        return bench.read(tmp_path / "s.parquet")
+
+    np.testing.assert_array_equal(read_encoded(submission), quantiles)
+    with pytest.raises(KalbhavError, match="more than 1,000 bytes"):
+        read_encoded(submission.with_columns(series_id=pl.lit("x" * 1001)))
 
 
 def test_rows_for_other_windows_are_left_out_with_a_warning(bench, submission, quantiles, tmp_path, capsys):

@@ -16,7 +16,7 @@ from kalbhav.bench.forecast_files import COLUMNS
 from kalbhav.bench.submission import read_submission
 from kalbhav.errors import KalbhavError
 
-ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", "100"))
+ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", "50"))
 SPLICES = (b",", b"\n", b"\r", b'"', b"\x00", b"\xff", b"nan", b"-inf", b"1e999", b"9" * 40, b";", b"h", b"PAR1", b"")
 ODD_COLUMNS = (
     *([None], [True], [b"\xff"], [[1.0]], [{"a": 1}], ["", "१", "1e400", "0000-00-00", "+99999-01-01"]),

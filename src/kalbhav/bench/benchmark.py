@@ -105,8 +105,9 @@ class Benchmark:
         for (origin,), windows in self.window_table.group_by("origin", maintain_order=True):
             yield self._grid[windows["row"].to_numpy(), self._column(origin) + start : self._column(origin) + stop]
 
-    def history(self, origin: date, covariates: Covariates | None = None) -> History:
+    def history(self, origin: date | str, covariates: Covariates | None = None) -> History:
         """What a forecast may see: every state, and no row from the origin on."""
+        origin = date.fromisoformat(str(origin)[:10])  # `windows` has pandas timestamps
         return History(origin, self._located, self._source.before(origin), covariates, self.splits.simulated)
 
     def training_history(self, covariates: Covariates | None = None) -> History:

@@ -24,6 +24,7 @@ MAX_ROWS = 10_000_000
 MAX_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 1000
 _MAX_HEADER_BYTES = 10_000
+_BATCH_ROWS = 2048
 
 _PLAIN_TYPES = {"series_id": pl.Categorical, "origin": pl.Categorical}
 _LOOSE_COLUMNS = {
@@ -96,21 +97,35 @@ def _read_parquet(path: Path, columns: Sequence[str]) -> pl.DataFrame:
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
         _check_limit(path, sum(group.num_rows for group in groups), MAX_ROWS, "rows")
         _check_limit(path, sum(group.total_byte_size for group in groups), MAX_BYTES, "bytes once unpacked")
-        # Text stays a dictionary, so a long value repeated on many rows is refused before it is expanded.
-        with pq.ParquetFile(path, metadata=metadata, read_dictionary=names) as file:
+        delta_coded = _delta_coded(groups, names)
+        with pq.ParquetFile(path, metadata=metadata, read_dictionary=list(set(names) - set(delta_coded))) as file:
+            # A long value repeated on many rows must be refused before it is expanded. So text stays a dictionary
+            # or, where its encoding forbids that, is first looked at a little at a time.
+            for batch in file.iter_batches(_BATCH_ROWS, columns=delta_coded) if delta_coded else []:
+                _check_values(path, pa.table(batch))
             table = file.read(names)
-        table.validate(full=True)
-        for name in names:
-            if pa.types.is_temporal(table[name].type):
-                pc.min_max(table[name]).as_py()  # raises for a date past the calendar, on which Polars would panic
-            for chunk in table[name].chunks if pa.types.is_dictionary(table[name].type) else []:
-                _check_text(path, name, pl.Series(chunk.dictionary))
+        _check_values(path, table)
         return pl.DataFrame(table.rename_columns(list(columns)))
     except KalbhavError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise KalbhavError(f"{path} is not a sound Parquet file: {cause!r}. Write it again.") from error
+
+
+def _delta_coded(groups: list[pq.RowGroupMetaData], names: list[str]) -> list[str]:
+    chunks = (group.column(index) for group in groups for index in range(group.num_columns))
+    coded = {chunk.path_in_schema for chunk in chunks if any("BYTE_ARRAY" in coding for coding in chunk.encodings)}
+    return [name for name in names if name in coded]
+
+
+def _check_values(path: Path, table: pa.Table) -> None:
+    table.validate(full=True)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if pa.types.is_temporal(column.type):
+            pc.min_max(column).as_py()  # raises for a date past the calendar, on which Polars would panic
+        for chunk in column.chunks:
+            _check_text(path, name, pl.Series(chunk.dictionary if pa.types.is_dictionary(chunk.type) else chunk))
 
 
 def _check_type(path: Path, name: str, dtype: pa.DataType) -> None:
@@ -126,7 +141,7 @@ def _check_limit(path: Path, size: int, limit: int, unit: str) -> None:
 
 
 def _check_text(path: Path, name: str, values: pl.Series) -> None:
-    if (values.cast(pl.String).str.len_bytes() > MAX_TEXT_BYTES).any():
+    if values.dtype == pl.String and (values.str.len_bytes() > MAX_TEXT_BYTES).any():
         raise KalbhavError(f"{path}: a {name} has more than {MAX_TEXT_BYTES:,} bytes, which is the limit. Shorten it.")
 
 

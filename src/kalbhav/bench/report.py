@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from markupsafe import Markup
 
 from kalbhav.bench import charts
 from kalbhav.bench.benchmark import Benchmark
@@ -81,7 +82,7 @@ def _wql_by_origin(comparison: Comparison) -> dict[str, list[float | None]]:
     return {model: rows.filter(pl.col("model") == model)["wql"].to_list() for model in comparison.models}
 
 
-def _fans(bench: Benchmark, comparison: Comparison, model: str) -> dict[str, str]:
+def _fans(bench: Benchmark, comparison: Comparison, model: str) -> dict[str, Markup]:
     quantiles, prices = bench.read(comparison.paths[model]), bench.prices(-charts.FAN_DAYS_BEFORE, HORIZON)
     colour = COLOURS[comparison.models.index(model) % len(COLOURS)]
     labels = bench.series.select("series_id", "market", "commodity")

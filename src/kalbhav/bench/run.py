@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from kalbhav.bench.benchmark import FORECASTS_FOLDER, Benchmark
-from kalbhav.bench.forecast_files import forecast_files
+from kalbhav.bench.forecast_files import COLUMNS, forecast_files, read_forecast_file
 from kalbhav.bench.run_record import RECORD_FILE, RunRecord, fingerprint, now
 from kalbhav.bench.series_files import ARRIVALS_FILE, PRICES_FILE
 from kalbhav.errors import KalbhavError
@@ -53,7 +53,7 @@ def run_model(
     )
     record = _open_run(bench, out, wanted, restart)
     origins = bench.window_table["origin"].unique(maintain_order=True).to_list()
-    pending = [origin for origin in origins if not (str(origin) in record.origins and _file(out, origin).exists())]
+    pending = [origin for origin in origins if not (str(origin) in record.origins and _is_whole(_file(out, origin)))]
     if len(pending) < len(origins):
         note(f"Resuming in {out}: {len(origins) - len(pending)} of {len(origins)} origins are done.")
     if pending:
@@ -137,6 +137,14 @@ def _open_run(bench: Benchmark, out: Path, wanted: RunRecord, restart: bool) -> 
 
 def _file(out: Path, origin: date) -> Path:
     return out / f"{origin}.parquet"
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        read_forecast_file(file, COLUMNS)
+    except (KalbhavError, FileNotFoundError):
+        return False
+    return True
 
 
 def _data_fingerprint(bench: Benchmark) -> str:

@@ -57,7 +57,7 @@ def check_array(quantiles: np.ndarray, windows: pl.DataFrame) -> None:
             f"The forecasts have shape {np.shape(quantiles)}. It must be {expected}: windows, days, quantiles."
         )
     rows = np.asarray(quantiles, dtype=np.float64).reshape(-1, len(QUANTILES))
-    if faults := _fault(~np.isfinite(rows).all(axis=1), "non-finite", windows):
+    if faults := _fault(np.logical_not(np.isfinite(rows).all(axis=1)), "non-finite", windows):
         raise KalbhavError("\n".join(["Cannot score the forecasts:", *faults, "Give every day of every window."]))
     _warn_of_crossing(rows, "the forecasts")
 

@@ -1,6 +1,7 @@
 """One LightGBM quantile regression over all series, on their own scaled lags, rolling statistics and the calendar."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import lightgbm
@@ -10,12 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from kalbhav.errors import KalbhavError
 from kalbhav.history import History, Panel, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
-from kalbhav.models.base import Model
 from kalbhav.models.baselines import CONTEXT_DAYS
 from kalbhav.models.baselines.spreads import LAPLACE, carried_forward, log_context, log_of, recent_mean
+from kalbhav.models.baselines.tunable import Tunable
 from kalbhav.progress import track
 
-# Other levels and days are interpolated between these, which takes a ninth of the time.
+# Other levels and days are interpolated between these, so prediction takes a ninth of the time.
 _LEVELS = QUANTILES[::2]
 _DAYS = np.array([0, 2, 6, 12, 20, 29])
 _LAGS = np.array([2, 3, 5, 8, 15, 22, 31, 61, 91, 183, 366])
@@ -26,15 +27,17 @@ _MIN_EXAMPLES = 100
 _RECENCY_HALF_LIFE = 4 * _YEAR
 
 
-class BoostedQuantiles(Model):
-    def __init__(
-        self, cases: int = 100_000, trees: int = 150, leaves: int = 31, rate: float = 0.07, seed: int = 0
-    ) -> None:
-        self.cases, self.trees, self.leaves, self.rate, self.seed = cases, trees, leaves, rate, seed
-        self._boosters: list[lightgbm.Booster] = []
+@dataclass(eq=False)
+class BoostedQuantiles(Tunable):
+    cases: int = 100_000
+    trees: int = 150
+    leaves: int = 31
+    rate: float = 0.07
+    seed: int = 0
 
-    def settings(self) -> dict[str, float]:
-        return {"cases": self.cases, "trees": self.trees, "leaves": self.leaves, "rate": self.rate, "seed": self.seed}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._boosters: list[lightgbm.Booster] = []
 
     def fit(self, history: History) -> None:
         random = np.random.default_rng(self.seed)
@@ -46,7 +49,7 @@ class BoostedQuantiles(Model):
         features, outcomes, weights = map(np.concatenate, zip(*batches, strict=True))
         parameters = {
             "objective": "quantile",
-            "num_leaves": self.leaves,
+            "num_leaves": max(self.leaves, 2),
             "learning_rate": self.rate,
             "min_data_in_leaf": int(np.clip(len(outcomes) / 1000, 20, 200)),
             "feature_fraction": 0.5,
@@ -102,7 +105,7 @@ def _examples(panel: Panel, share: float, random: np.random.Generator) -> list[t
     rows, origins = np.nonzero(random.random(panel.price.shape) < share * _case_chances(panel))
     padded = np.pad(log_of(panel.price), ((0, 0), (CONTEXT_DAYS, HORIZON)), constant_values=np.nan)
     spans = sliding_window_view(padded, CONTEXT_DAYS + HORIZON, axis=1)
-    batches = []
+    batches: list[tuple[np.ndarray, ...]] = []
     for start in range(0, len(rows), _BATCH):
         row, origin = rows[start : start + _BATCH], origins[start : start + _BATCH]
         context, future = np.split(spans[row, origin], [CONTEXT_DAYS], axis=1)

@@ -1,6 +1,7 @@
 """Damped additive-trend exponential smoothing of each series' log price."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -8,21 +9,21 @@ from numba import njit
 
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import HORIZON
-from kalbhav.models.base import Model
 from kalbhav.models.baselines.spreads import laplace_quantiles, log_context
+from kalbhav.models.baselines.tunable import Tunable
 
 # How fast the level follows a quote, and the trend's speed as a share of that.
 _CANDIDATES = np.array(list(product((1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1), (0.0, 0.03, 0.1))))
 
 
-class EtsLite(Model):
+@dataclass(eq=False)
+class EtsLite(Tunable):
     """Each series takes the smoothing with its least one-step error, and that error sets its spread."""
 
-    def __init__(self, damping: float = 0.7, width: float = 1.0, drift: float = 0.1, half_life: float = 40) -> None:
-        self.damping, self.width, self.drift, self.half_life = damping, width, drift, half_life
-
-    def settings(self) -> dict[str, float]:
-        return {"damping": self.damping, "width": self.width, "drift": self.drift, "half_life": self.half_life}
+    damping: float = 0.7
+    width: float = 1.0
+    drift: float = 0.1  # variance a quote for wandering that the residuals do not show, as a share of theirs
+    half_life: float = 40  # days, of the weight of past residuals
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         context = log_context(history, series)

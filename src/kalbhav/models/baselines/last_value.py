@@ -1,22 +1,20 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import HORIZON, QUANTILES
-from kalbhav.models.base import Model
 from kalbhav.models.baselines.spreads import context_prices
+from kalbhav.models.baselines.tunable import Tunable
 
 
-class LastValue(Model):
+@dataclass(eq=False)
+class LastValue(Tunable):
     """MandiBench's toy forecaster: the last price, with a normal spread of 5% times the root of the days ahead."""
 
-    def __init__(self, spread: float = 0.05) -> None:
-        self.spread = spread
-
-    def settings(self) -> dict[str, float]:
-        return {"spread": self.spread}
+    spread: float = 0.05
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         last, _ = last_quotes(context_prices(history, series))

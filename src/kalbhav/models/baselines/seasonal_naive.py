@@ -1,23 +1,23 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import HORIZON
-from kalbhav.models.base import Model
 from kalbhav.models.baselines.spreads import carried_forward, laplace_quantiles, log_context, recent_mean
+from kalbhav.models.baselines.tunable import Tunable
 
 _WEEK = 7
 
 
-class SeasonalNaive(Model):
+@dataclass(eq=False)
+class SeasonalNaive(Tunable):
     """The price on the same weekday of last week, or the last price if it had none; spread from past 7-day changes."""
 
-    def __init__(self, width: float = 0.9, growth: float = 0.42, half_life: float = 90) -> None:
-        self.width, self.growth, self.half_life = width, growth, half_life
-
-    def settings(self) -> dict[str, float]:
-        return {"width": self.width, "growth": self.growth, "half_life": self.half_life}
+    width: float = 0.9
+    growth: float = 0.42  # the spread grows as this power of the weeks ahead
+    half_life: float = 90  # days, of the weight of past changes
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         context = log_context(history, series)
