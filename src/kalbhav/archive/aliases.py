@@ -39,6 +39,9 @@ class Aliases:
                 self._parents[*scope, name] = same_as
             if alias.kind == "state":
                 self._state_labels[plain_state(alias.same_as)] = state_label(alias.same_as)
+        self._joined: dict[tuple[str, ...], list[str]] = {}
+        for *within, name in self._parents:
+            self._joined.setdefault((*within, self._root(tuple(within), name)), []).append(name)
         markets = [(self.state(alias.state or ""), alias.same_as) for alias in self.rows if alias.kind == "market"]
         self._single = {(state, self.market(state, name)) for state, name in markets}
 
@@ -64,6 +67,10 @@ class Aliases:
     def variety(self, state_root: str, commodity_root: str, name: str | None) -> str | None:
         everywhere = self._root(("variety", "", commodity_root), plain(name or ""))
         return self._root(("variety", state_root, commodity_root), everywhere) or None
+
+    def joined(self, kind: str, *roots: str) -> list[str]:
+        """The last of the roots, which lies within those before it, and the plain names that aliases join to it."""
+        return [roots[-1], *self._joined.get((kind, *roots), ())]
 
     def spellings(self, kind: str, name: str) -> list[str]:
         """Every known spelling of a state or a commodity, the given one first."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.archive.batches import KEY, VERSION, Batch, Draft, drafting, in_folder, read_stored, spans_of
+from kalbhav.archive.batches import KEY, VERSION, Batch, Draft, drafting, in_folder, scan_stored, spans_of
 from kalbhav.archive.grouping import packed
 from kalbhav.archive.identity import PRICED
 from kalbhav.archive.in_memory import checked_quotes, is_simulated
@@ -53,8 +53,8 @@ def _drop_known(draft: Draft, files: list[str], earlier: pl.DataFrame, live: boo
     for commodities in packed(extents.sort("commodity").select("commodity", "rows").iter_rows()):
         extent = extents.filter(pl.col("commodity").is_in(commodities))
         days = extent.select(pl.col("first").min(), pl.col("last").max()).row(0)
-        rows = read_stored(offered, commodities, *days).with_columns(PRICED)
-        news = _news(rows, read_stored(earlier, commodities, *days).with_columns(PRICED), live)
+        rows = scan_stored(offered, commodities, *days).with_columns(PRICED).collect()
+        news = _news(rows, scan_stored(earlier, commodities, *days).with_columns(PRICED), live)
         replaced += int(news["replaced"].sum())
         novel = rows.join(news, on=KEY, nulls_equal=True, maintain_order="left")
         draft.write(novel.with_columns(replaces=pl.col("replaced") > 0))
@@ -62,13 +62,13 @@ def _drop_known(draft: Draft, files: list[str], earlier: pl.DataFrame, live: boo
     return replaced
 
 
-def _news(offered: pl.DataFrame, stored: pl.DataFrame, live: bool) -> pl.DataFrame:
+def _news(offered: pl.DataFrame, stored: pl.LazyFrame, live: bool) -> pl.DataFrame:
     """The offered keys whose values are new, each with the number of rows in force that it has `replaced`."""
     # The same for the same set of rows, in any order and however often each is repeated.
     content = (pl.struct(_VALUES).hash() // (1 << 8)).unique().sum().alias("content")
     keys = offered.group_by(KEY).agg(content)
-    relevant = stored.join(keys, on=KEY, how="semi", nulls_equal=True)
-    versions = relevant.group_by(*KEY, VERSION).agg(content, replaced=pl.len())
+    relevant = stored.join(keys.lazy(), on=KEY, how="semi", nulls_equal=True)
+    versions = relevant.group_by(*KEY, VERSION).agg(content, replaced=pl.len()).collect()
     current = versions.sort("version").unique(KEY, keep="last")
     # A file that matches any version is an old one. A service that does has gone back to it.
     news = keys.join(current if live else versions, on=[*KEY, "content"], how="anti", nulls_equal=True)

@@ -102,13 +102,13 @@ def scan(files: Sequence[str]) -> pl.LazyFrame:
     return pl.scan_parquet(list(files), glob=False, schema=STORED_SCHEMA) if files else STORED_SCHEMA.to_frame().lazy()
 
 
-def read_stored(
+def scan_stored(
     spans: pl.DataFrame, commodities: Collection[str], first_day: date, last_day: date = date.max
-) -> pl.DataFrame:
+) -> pl.LazyFrame:
     """Every version of some commodities' quotes between two days."""
     wanted = pl.col("commodity").is_in(list(commodities))
     files = spans.filter(wanted, pl.col("last") >= first_day, pl.col("first") <= last_day)["file"].unique().sort()
-    return scan(files.to_list()).filter(wanted, pl.col("date").is_between(first_day, last_day)).collect()
+    return scan(files.to_list()).filter(wanted, pl.col("date").is_between(first_day, last_day))
 
 
 def in_force(stored: pl.LazyFrame) -> pl.LazyFrame:

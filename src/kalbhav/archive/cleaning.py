@@ -9,7 +9,7 @@ from kalbhav.archive.identity import NAME, PRICED
 from kalbhav.quotes import QUOTE_SCHEMA
 
 # Raise it with any change to how names are joined or prices cleaned: cached series are then made anew.
-RULES = 1
+RULES = 2
 
 NON_POSITIVE = "non_positive"
 # Where a quote ends up, in the order of the steps.
@@ -29,30 +29,27 @@ class Cleaned:
     tally: pl.DataFrame  # the `rows` of each `fate`, apart for `official` sources and others
 
 
-def clean(quotes: pl.DataFrame, identities: pl.DataFrame) -> Cleaned:
+def clean(quotes: pl.LazyFrame, identities: pl.DataFrame) -> Cleaned:
     """Clean whole commodities, whose quotes carry the number of their `batch`."""
-    numbered = _numbered(quotes, identities)
-    has_series = pl.col("cell").is_not_null()
-    unusable = numbered.filter(~has_series).with_columns(
-        fate=_fate(no_price=pl.col("modal_price").is_null(), other_unit=pl.lit(True))
-    )
-    sifted = _sifted(numbered.filter(has_series).sort("cell"))
-    judged = flag(sifted.filter(pl.col("fate").is_null()))
-    judged = judged.with_columns(fate=pl.col("reason").fill_null("kept").cast(_FATE))
-    removed = sifted.drop_nulls("fate")
+    # One name for every stage, so that each frees the memory of the one before.
+    rows = _numbered(quotes, identities)
+    arrivals = _arrivals(rows)
+    rows = _sifted(rows.drop("arrivals_rank", "series").sort("cell"))
+    removed, rows = rows.drop_nulls("fate"), rows.filter(pl.col("fate").is_null())
+    rows = flag(rows).with_columns(fate=pl.col("reason").cast(_FATE).fill_null("kept")).drop("reason")
 
-    faulty = [removed.filter(fate=NON_POSITIVE), judged.drop_nulls("reason")]
-    fates = pl.concat(part.select("commodity", "date", "official", "fate") for part in (unusable, removed, judged))
+    faulty = [removed.filter(fate=NON_POSITIVE), rows.filter(pl.col("fate") != "kept")]
+    fates = pl.concat(part.select("commodity", "date", "official", "fate") for part in (removed, rows))
     tally = fates.group_by(pl.all()).len("rows")
     commodity_keys = identities["commodity_key"].unique().sort()
     return Cleaned(
-        _daily_prices(judged.filter(fate="kept"), _arrivals(numbered), identities),
+        _daily_prices(rows, arrivals, identities),
         _as_published(pl.concat(faulty, how="diagonal"), identities),
         tally.select(commodity_keys.gather(tally["commodity"]), pl.exclude("commodity")),
     )
 
 
-def _numbered(quotes: pl.DataFrame, identities: pl.DataFrame) -> pl.DataFrame:
+def _numbered(quotes: pl.LazyFrame, identities: pl.DataFrame) -> pl.DataFrame:
     """The quotes with numbers in place of their names."""
 
     def number(column: str) -> pl.Expr:
@@ -60,8 +57,7 @@ def _numbered(quotes: pl.DataFrame, identities: pl.DataFrame) -> pl.DataFrame:
 
     names = identities.select(NAME).with_row_index("name")
     values = (
-        quotes.lazy()
-        .with_columns(PRICED)
+        quotes.with_columns(PRICED)
         .join(names.lazy(), on=NAME, nulls_equal=True)
         .select("name", "batch", "grade", "date", *_PRICES, "arrivals_tonnes")
         .collect()
@@ -95,20 +91,19 @@ def _shares(cell: str) -> pl.Expr:
 
 
 def _sifted(quotes: pl.DataFrame) -> pl.DataFrame:
-    """Give a `fate` to duplicates, to non-positive prices, and to quotes that a better source also has."""
+    """Give a `fate` to every quote that is not to be judged by its price."""
     is_price = (pl.col("modal_price") > 0) & pl.col("modal_price").is_finite()
     rank = pl.col("price_rank") * 2 + pl.col("grade").is_null()
-    shared = quotes.with_row_index("row").filter(_shares("cell")).sort("batch", "name", "arrivals_tonnes")
-    shared_fates = shared.select(
-        _fate(
-            duplicate=~pl.struct("cell", "price_rank", "grade", *_PRICES).is_first_distinct(),
-            non_positive=~is_price,
-            overlap=rank > pl.when(is_price).then(rank).min().over("cell"),
-        ).to_physical()
+    shared = quotes.with_row_index("row").filter(_shares("cell"), pl.col("cell").is_not_null())
+    shared = shared.sort("batch", "name", "arrivals_tonnes")  # the first of two duplicates stays
+    shared_fates = _fate(
+        duplicate=~pl.struct("cell", "price_rank", "grade", *_PRICES).is_first_distinct(),
+        non_positive=~is_price,
+        overlap=rank > pl.when(is_price).then(rank).min().over("cell"),
     )
-    fates = quotes.select(_fate(non_positive=~is_price).to_physical()).to_series()
+    fates = _fate(no_price=pl.col("modal_price").is_null(), other_unit=pl.col("cell").is_null(), non_positive=~is_price)
     return quotes.with_columns(
-        fate=pl.Series(FATES, dtype=_FATE).gather(fates.scatter(shared["row"], shared_fates[:, 0]))
+        fate=quotes.select(fates).to_series().scatter(shared["row"], shared.select(shared_fates).to_series())
     )
 
 
@@ -124,10 +119,11 @@ def _arrivals(quotes: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([alone, lots.group_by("market_cell").agg(total.alias("arrivals_tonnes"))])
 
 
-def _daily_prices(kept: pl.DataFrame, arrivals: pl.DataFrame, identities: pl.DataFrame) -> pl.DataFrame:
+def _daily_prices(judged: pl.DataFrame, arrivals: pl.DataFrame, identities: pl.DataFrame) -> pl.DataFrame:
     """The median over grades. A bound that is zero, or cannot belong to its modal, was not reported."""
     low, high, modal = (pl.col(name) for name in _PRICES)
-    quotes = kept.select(
+    quotes = judged.select(
+        "fate",
         "cell",
         "market_cell",
         "name",
@@ -136,6 +132,7 @@ def _daily_prices(kept: pl.DataFrame, arrivals: pl.DataFrame, identities: pl.Dat
         cov_min_price=pl.when(low.is_between(modal / _WIDEST_BOUND, modal)).then(low),
         cov_max_price=pl.when(high.is_between(modal, modal * _WIDEST_BOUND)).then(high),
     )
+    quotes = quotes.filter(fate="kept").drop("fate")
     values = pl.col("target", "cov_min_price", "cov_max_price")
     merged = quotes.filter(_shares("cell")).group_by("cell")
     merged_days = merged.agg(pl.col("market_cell", "name", "date").first(), values.median(), n_grades=pl.len())

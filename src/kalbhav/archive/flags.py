@@ -63,7 +63,7 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     low, high = (_log_of_positive(quotes[bound].gather(rows)) for bound in ("min_price", "max_price"))
     out_of_bounds = (price < low - np.log(_JUMP)) | (price > high + np.log(_JUMP))
     strange = (known[day] < _ENOUGH) & ~_near(price, recent, _JUMP) & (_far(price, local, _STRANGE) | out_of_bounds)
-    faulty = other_scale | ((jump | adrift | strange) & ~explained)
+    faulty = other_scale | adrift | ((jump | strange) & ~explained)
 
     expected = _first_known(np.where(other_scale, national, np.where(jump, recent, settled)), local, (low + high) / 2)
     powers_of_ten = np.round((price - expected) / np.log(10))

@@ -7,7 +7,7 @@ therefore change no earlier key, and the order in which files were imported does
 import polars as pl
 
 from kalbhav.archive.aliases import Aliases
-from kalbhav.archive.spelling import is_retail, key_part, respell, tidy
+from kalbhav.archive.spelling import is_retail, key_part, respell, state_label, tidy
 from kalbhav.quotes import OFFICIAL_SOURCES, QUINTAL
 
 # What a quote is about, as published. Rows that only report arrivals are not `priced`.
@@ -50,6 +50,7 @@ _PLACE = ["state_root", "district_root", "market_root"]
 
 def _with_roots(names: pl.DataFrame, aliases: Aliases) -> pl.DataFrame:
     names = respell(names, ["state"], aliases.state, "state_root")
+    names = respell(names, ["state"], state_label, "state_spelt")
     names = respell(names, ["state"], aliases.state_label, "state_label")
     names = respell(names, ["state_root", "district"], aliases.district, "district_root")
     names = respell(names, ["state_root", "market"], aliases.market, "market_root")
@@ -101,8 +102,8 @@ def market_key(state: str, market: str, district: str | None = None) -> str:
 
 def _with_series(names: pl.DataFrame) -> pl.DataFrame:
     """A series' id is spelt as its first quote was."""
-    labels = [pl.col(f"{part}_label").fill_null(UNKNOWN) for part in ("state", "district", "market", "commodity")]
-    spelt_id = pl.concat_str(pl.lit("mandi"), *labels, pl.col("variety_label").fill_null(UNKNOWN), separator="|")
+    labels = [pl.col(f"{part}_label").fill_null(UNKNOWN) for part in ("district", "market", "commodity", "variety")]
+    spelt_id = pl.concat_str(pl.lit("mandi"), "state_spelt", *labels, separator="|")
     usable = pl.col("priced") & (pl.col("unit") == QUINTAL)
     names = names.with_row_index("name").with_columns(spelt_id=pl.when(usable).then(spelt_id))
 

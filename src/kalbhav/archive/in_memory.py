@@ -24,7 +24,7 @@ def history_from_quotes(quotes: pl.DataFrame, origin: date | None = None, aliase
     quotes = checked_quotes(quotes)
     simulated = is_simulated(quotes["source"].unique().to_list())
     identities = identify(names_in(quotes), aliases or shipped_aliases())
-    cleaned = clean(quotes.with_columns(batch=0), identities)
+    cleaned = clean(quotes.lazy().with_columns(batch=0), identities)
     origin = origin or default_origin(quotes_by_day(cleaned.tally))
     first_days = cleaned.prices.group_by("series_id").agg(first_day=pl.col("date").min())
     labels = Labels.of(identities, first_days).before(origin)

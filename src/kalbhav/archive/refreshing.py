@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive.aliases import load_aliases
-from kalbhav.archive.batches import Batch, in_force, read_stored, spans_of
+from kalbhav.archive.batches import Batch, in_force, scan_stored, spans_of
 from kalbhav.archive.catalog import MAKER, PRICE_SCHEMA, Catalog, Files, aliases_checksum, position
 from kalbhav.archive.cleaning import clean
 from kalbhav.archive.flags import LOOKBACK_DAYS
@@ -47,7 +47,7 @@ def refresh(batches: Sequence[Batch], own_aliases: Path, files: Files, previous:
     before = files.read(base.tables["identities"]) if base else identities.clear()
     changes = _changes(identities, before, spans_of(batches[reached[0] :] if reached else []))
 
-    prices = {key: years for key, years in (base.prices if base else {}).items() if key in identities["commodity_key"]}
+    prices = {key: base.prices.get(key, {}) if base else {} for key in identities["commodity_key"].unique().sort()}
     dated = {name: [_unchanged(files.read(base.tables[name]), changes)] if base else [] for name in _DATED_TABLES}
     jobs = _jobs(changes, identities, spans_of(batches), prices, files)
     for new_prices, new_rows in map_jobs(_recompute, jobs, "Cleaning"):
@@ -68,9 +68,10 @@ def refresh(batches: Sequence[Batch], own_aliases: Path, files: Files, previous:
 
 def _changes(identities: pl.DataFrame, before: pl.DataFrame, new_spans: pl.DataFrame) -> pl.DataFrame:
     """For each commodity that has new quotes or a name whose identity changed, the day `since` which to recompute."""
-    same = {"on": [*NAME, *_IDENTITY], "how": "anti", "nulls_equal": True}
     keys = identities.select("commodity", "commodity_key").unique()
-    touched = [identities.join(before, **same), before.join(identities, **same), new_spans.join(keys, on="commodity")]  # type: ignore[arg-type]
+    touched = [new_spans.join(keys, on="commodity")]
+    for one, other in ((identities, before), (before, identities)):
+        touched.append(one.join(other, on=[*NAME, *_IDENTITY], how="anti", nulls_equal=True))
     earliest = pl.concat(part.select("commodity_key", "first") for part in touched).group_by("commodity_key").min()
     # Commodities that start on the same day are cleaned together, so round the days down.
     is_known = pl.col("commodity_key").is_in(before["commodity_key"].unique().implode())
@@ -99,15 +100,15 @@ def _jobs(
         for keys in packed(commodities.select("commodity_key", "rows").iter_rows()):
             names = identities.filter(pl.col("commodity_key").is_in(keys))
             their_spans = spans.join(names, on="commodity", how="semi")
-            jobs.append(_Job(since, names, their_spans, {key: prices.get(key, {}) for key in keys}, files))
+            jobs.append(_Job(since, names, their_spans, {key: prices[key] for key in keys}, files))
     return jobs
 
 
 def _recompute(job: _Job) -> tuple[dict[str, dict[str, str]], list[pl.DataFrame]]:
     """The commodities' files of prices, and their new rows for each of the dated tables."""
     spellings = job.spans["commodity"].unique().to_list()
-    stored = read_stored(job.spans, spellings, job.since - timedelta(days=LOOKBACK_DAYS))
-    cleaned = clean(in_force(stored.lazy()).collect(), job.identities)
+    stored = scan_stored(job.spans, spellings, job.since - timedelta(days=LOOKBACK_DAYS))
+    cleaned = clean(in_force(stored), job.identities)
     prices, flagged, tally = (
         table.filter(pl.col("date") >= job.since) for table in (cleaned.prices, cleaned.flagged, cleaned.tally)
     )

@@ -18,8 +18,8 @@ from kalbhav.archive.catalog import PRICE_SCHEMA, CachedPrices, Catalog, Damaged
 from kalbhav.archive.cleaning import FATES
 from kalbhav.archive.coordinates import with_coordinates
 from kalbhav.archive.identity import UNKNOWN
-from kalbhav.archive.labels import redirects
 from kalbhav.archive.origin import default_origin
+from kalbhav.archive.redirects import redirects
 from kalbhav.commodity_classes import commodity_class
 from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates, History
@@ -166,7 +166,7 @@ class Archive:
 
     def redirects(self) -> pl.DataFrame:
         """`kind` (market, commodity or series), `old` and `new`: where the keys lead that a merge has retired."""
-        return redirects(self.identities())
+        return redirects(self.identities(), load_aliases(self.home.aliases))
 
     def summary(self) -> dict[str, Any]:
         """Ready for JSON. `rows` counts all that is stored, replaced rows too."""
