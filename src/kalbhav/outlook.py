@@ -34,6 +34,7 @@ class Outlook:
     recent_arrivals: np.ndarray  # the same in tonnes; NaN is "not known"
     support: Support | None
     evidence_model: str | None  # whose cases `support` holds; it differs from `model` when that has none to show
+    case_share: float = 1.0  # how much of the forecast those cases make: less than 1 for a blend, 0 if only carried
 
     def row(self, series_id: str) -> int | None:
         return self._rows.get(series_id)

@@ -1,3 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from kalbhav.cli.common import home_of
+
 app = typer.Typer()
+
+_CASES_SHOWN = 5
+_QUINTALS = 10
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    files: Annotated[list[Path] | None, typer.Argument(help="Price files. With none, prices are simulated.")] = None,
+    state: Annotated[str | None, typer.Option(help="The state, for files that do not say it.")] = None,
+    commodity: Annotated[str | None, typer.Option(help="The commodity, for files that do not say it.")] = None,
+    market: Annotated[str | None, typer.Option(help="The market, for files that do not say it.")] = None,
+    serve: Annotated[bool, typer.Option(help="End in the web app.")] = True,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The web app's port. 0 takes any free one.")] = 8000,
+) -> None:
+    """Import, forecast, explain, advise and serve, in a scratch folder that leaves your archive alone."""
+    import shutil
+    from datetime import timedelta
+
+    from kalbhav import clock
+    from kalbhav.archive import Archive
+    from kalbhav.cli import advice, archive, forecast
+    from kalbhav.forecasting.forecaster import Forecaster
+    from kalbhav.home import Home
+    from kalbhav.service import publish
+    from kalbhav.simulator import simulate
+
+    home = context.find_root().obj = Home(home_of(context).cache / "demo")
+    shutil.rmtree(home.root, ignore_errors=True)
+    if files:
+        archive.import_files(context, files, state=state, commodity=commodity, market=market)
+    else:
+        added = Archive(home).add(simulate(last_day=clock.today() - timedelta(days=1)))
+        print(f"Imported {added.rows:,} simulated quotes. To see real ones, give files: kalbhav demo FILE...")
+
+    outlook = Forecaster(home).outlook()
+    publish(home, outlook)
+    shown = outlook.series.sort("recent_quotes", "series_id", descending=[True, False]).row(0, named=True)
+    print()
+    forecast.explain(context, shown["market_key"], shown["commodity_key"], cases=_CASES_SHOWN)
+    print(f"\nSell or store {_QUINTALS} quintals?")
+    advice.advise(context, shown["market_key"], shown["commodity_key"], _QUINTALS)
+    print(f'\nEvery command works on this data, for example: kalbhav --home "{home.root}" forecast', flush=True)
+    if serve:
+        from kalbhav.web import server
+
+        server.serve(home, port=port)

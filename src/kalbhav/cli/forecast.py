@@ -99,15 +99,14 @@ def explain(
     forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
     outlook = _outlook(forecaster, forecaster.find(market, commodity, state, variety))
     row = outlook.series["series_id"].to_list().index(most_traded(outlook.series))
-    case_share = getattr(forecaster.model, "case_share", 1.0)
     if as_json:
-        print_json(explanation_document(outlook, row, case_share))
+        print_json(explanation_document(outlook, row))
         return
     print(f"{forecast_text.heading(outlook)}\n\n{forecast_text.one_forecast(outlook, row)}\n")
     if evidence := outlook.evidence(row):
-        if case_share < 1:
+        if outlook.case_share < 1:
             print(
-                f"The cases of {outlook.evidence_model} make {case_share:.0%} of this blend; the rest has none to show."
+                f"The cases of {outlook.evidence_model} make {outlook.case_share:.0%} of this blend; the rest has none to show."
             )
         print(forecast_text.cases(evidence, cases))
     elif outlook.support is None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kalbhav.horizon import HORIZON
 from kalbhav.stored import Format
 
 LEAD_UP_DAYS = 14
@@ -47,6 +48,12 @@ class CaseTable:
     outcome: np.ndarray  # (cases, 30) float32, price over the last price
     leaf_starts: np.ndarray  # (leaves + 1,) where each leaf's run in `leaf_cases` starts
     leaf_cases: np.ndarray  # int32; a case that stands twice in a leaf counts twice
+
+    @classmethod
+    def empty(cls) -> "CaseTable":
+        none = np.empty(0, np.int32)
+        paths = np.empty((0, LEAD_UP_DAYS), np.float16), np.empty((0, HORIZON), np.float32)
+        return cls([], none, none.astype("datetime64[D]"), none.astype(np.float32), *paths, np.zeros(1, np.int64), none)
 
     def __len__(self) -> int:
         return len(self.series)

@@ -26,7 +26,7 @@ def forecast_document(outlook: Outlook, wanted: pl.DataFrame) -> dict[str, Any]:
     return _heading(outlook) | {"forecasts": forecasts, "skipped": skipped_series(outlook, wanted)}
 
 
-def explanation_document(outlook: Outlook, row: int, case_share: float) -> dict[str, Any]:
+def explanation_document(outlook: Outlook, row: int) -> dict[str, Any]:
     """All that is needed to rebuild the quantiles; `case_share` is how much of the forecast the cases make."""
     document = _heading(outlook) | _series(outlook, row) | {"evidence_model": outlook.evidence_model}
     evidence = outlook.evidence(row)
@@ -36,7 +36,7 @@ def explanation_document(outlook: Outlook, row: int, case_share: float) -> dict[
         document["days"], evidence.levels.tolist(), evidence.source_days.tolist(), strict=True
     ):
         day |= {"levels_used": levels, "outcomes_of_h": source + 1}
-    return document | {"case_share": case_share, "cases": _cases(evidence)}
+    return document | {"case_share": outlook.case_share, "cases": _cases(evidence)}
 
 
 def _heading(outlook: Outlook) -> dict[str, Any]:

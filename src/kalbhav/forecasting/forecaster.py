@@ -9,7 +9,7 @@ from typing import Any, cast
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.forecasting.outlooks import make_outlook
+from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series_days, train
 from kalbhav.history import History
 from kalbhav.home import Home
@@ -45,7 +45,7 @@ class Forecaster:
 
     def outlook(self, series: Sequence[str] | None = None, *, with_cases: bool = False) -> Outlook:
         """`with_cases` adds the default model's cases if the chosen one has none to show."""
-        lacks_cases = with_cases and not isinstance(self.model, CaseModel)
+        lacks_cases = with_cases and not case_model_of(self.model)
         companion = cast(CaseModel, self.ready(DEFAULT_MODEL).model) if lacks_cases else None
         return make_outlook(self.name, self.model, self.history, series, companion)
 

@@ -43,7 +43,7 @@ def make_outlook(
     last_day = [*(np.datetime64(history.origin) - age[: len(quoted)]).tolist(), *(e.last_day for e in estimates)]
     kept = np.r_[: len(quoted), len(asked) : len(prices)]
 
-    explainer = model if isinstance(model, CaseModel) else companion
+    explainer = case_model_of(model) or companion
     support = _support(explainer, history, asked, len(quoted), estimates) if explainer else None
     if support and explainer is model:
         raw, chances = summarise(support)
@@ -77,7 +77,13 @@ def make_outlook(
         arrivals[kept],
         support,
         evidence_model,
+        1.0 if explainer is model else getattr(model, "case_share", 0.0),
     )
+
+
+def case_model_of(model: Model) -> CaseModel | None:
+    """The model itself if it has cases, or the member of a blend that has."""
+    return model if isinstance(model, CaseModel) else getattr(model, "case_model", None)
 
 
 def _support(model: CaseModel, history: History, asked: list[str], kept: int, estimates: list[Estimate]) -> Support:

@@ -1,6 +1,6 @@
 """The quantiles and chances of many series at once. `Evidence` gives the same for one, slowly and plainly."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from kalbhav.evidence.weighted import nominal_levels
 from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.parallel import map_jobs
 
-_SERIES_A_JOB = 64
-# A case's outcome and weight travel as one integer, so that one vectorised sort orders both. Positive floats sort as
+_SERIES_A_JOB = 100
+# A case's outcome and its slot travel as one integer, so that one vectorised sort orders both. Positive floats sort as
 # their bits do, with NaN last.
 _ONE = int(np.float32(1).view(np.uint32))
 _INFINITY = int(np.float32(np.inf).view(np.uint32))
@@ -25,23 +25,45 @@ class Summary(NamedTuple):
     chance_of_rise: np.ndarray  # (series, 30)
 
 
+class Distribution(NamedTuple):
+    """What followed in one series' cases. Only the first `counts` of each day's outcomes and middles are filled."""
+
+    outcomes: np.ndarray  # (30, slots) the distinct ones, in rising order
+    middles: np.ndarray  # (30, slots) the share of the weight up to the middle of each
+    counts: np.ndarray  # (30,)
+    not_above: np.ndarray  # (30,) the share of the weight at or below the last price
+    unchanged: np.ndarray  # (30,) and the share at it
+
+    def outcomes_at(self, levels: np.ndarray) -> np.ndarray:
+        return _interpolate(levels.astype(np.float64), self.middles, self.outcomes, self.counts)
+
+    def levels_at(self, outcomes: np.ndarray) -> np.ndarray:
+        return _interpolate(outcomes, self.outcomes, self.middles, self.counts)
+
+
 def summarise(support: Support) -> Summary:
-    count = len(support.leaves)
-    ratios = np.full((count, HORIZON, len(QUANTILES)), np.nan)
-    not_above = np.full((count, HORIZON), np.nan)
-    fill = partial(_summarise_rows, support, ratios, not_above)
-    for _ in map_jobs(fill, range(0, count, _SERIES_A_JOB), shared=True):
-        pass
+    ratios = np.full((len(support.leaves), HORIZON, len(QUANTILES)), np.nan)
+    not_above = np.full(ratios.shape[:2], np.nan)
+
+    def read_off(row: int, cases: Distribution) -> None:
+        ratios[row], not_above[row] = cases.outcomes_at(support.levels[row]), cases.not_above
+
+    each_distribution(support, read_off)
     return Summary(ratios * support.last_price[:, None, None], 1 - nominal_levels(not_above, support.levels))
 
 
-def _summarise_rows(support: Support, ratios: np.ndarray, not_above: np.ndarray, first: int) -> None:
-    table = support.table
+def each_distribution(support: Support, visit: Callable[[int, Distribution], None]) -> None:
+    """Call `visit` for each series that has cases, on several threads."""
+    table, answered = support.table, np.flatnonzero(support.answered)
     outcome_bits = table.outcome.view(np.uint32)
-    for row in range(first, min(first + _SERIES_A_JOB, len(ratios))):
-        keys, weights = _gather(outcome_bits, table.leaf_starts, table.leaf_cases, support.leaves[row])
-        keys.sort(axis=1)
-        _read_off(keys, weights, support.levels[row].astype(np.float64), ratios[row], not_above[row])
+
+    def visit_rows(first: int) -> None:
+        for row in answered[first : first + _SERIES_A_JOB]:
+            keys, weights = _gather(outcome_bits, table.leaf_starts, table.leaf_cases, support.leaves[row])
+            keys.sort(axis=1)
+            visit(row, Distribution(*_accumulate(keys, weights)))
+
+    list(map_jobs(visit_rows, range(0, len(answered), _SERIES_A_JOB), shared=True))
 
 
 @njit(cache=True, nogil=True)
@@ -53,46 +75,46 @@ def _gather(
     for leaf in leaves:
         if leaf >= 0:
             slots += leaf_starts[leaf + 1] - leaf_starts[leaf]
-    keys, weights = np.empty((HORIZON, slots), np.int64), np.empty(slots)
+    cases, weights = np.empty(slots, np.int64), np.empty(slots)
     slot = 0
     for leaf in leaves:
         if leaf >= 0:
             for member in range(leaf_starts[leaf], leaf_starts[leaf + 1]):
-                weights[slot] = 1 / (leaf_starts[leaf + 1] - leaf_starts[leaf])
-                for day in range(HORIZON):
-                    keys[day, slot] = np.int64(outcome_bits[leaf_cases[member], day] & 0x7FFFFFFF) << 32 | slot
+                cases[slot], weights[slot] = leaf_cases[member], 1 / (leaf_starts[leaf + 1] - leaf_starts[leaf])
                 slot += 1
+    keys = np.empty((HORIZON, slots), np.int64)
+    for day in range(HORIZON):
+        for slot in range(slots):
+            keys[day, slot] = np.int64(outcome_bits[cases[slot], day] & 0x7FFFFFFF) << 32 | slot
     return keys, weights
 
 
 @njit(cache=True, nogil=True)
-def _read_off(
-    keys: np.ndarray, weights: np.ndarray, levels: np.ndarray, ratios: np.ndarray, not_above: np.ndarray
-) -> None:
+def _accumulate(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
     slots = len(weights)
-    middles, bits = np.empty(slots), np.empty(slots, np.uint32)
-    outcomes = bits.view(np.float32)
-    for day in range(HORIZON if slots else 0):
+    outcomes, middles, counts = np.empty((HORIZON, slots)), np.empty((HORIZON, slots)), np.empty(HORIZON, np.int64)
+    not_above, unchanged = np.empty(HORIZON), np.empty(HORIZON)
+    bits = np.empty(slots, np.uint32)
+    values = bits.view(np.float32)
+    for day in range(HORIZON):
         source = _source_day(keys, day)
-        distinct, total, before, flat = 0, 0.0, 0.0, 0.0
+        last, previous, total, before, below, flat = -1, -1, 0.0, 0.0, 0.0, 0.0
         for slot in range(slots):
             outcome = keys[source, slot] >> 32
             if outcome > _INFINITY:
                 break
-            if distinct == 0 or outcome != bits[distinct - 1]:
-                bits[distinct], before = outcome, total
-                distinct += 1
+            last += outcome != previous
+            before = total if outcome != previous else before
             total += weights[keys[source, slot] & 0xFFFFFFFF]
-            middles[distinct - 1] = (before + total) / 2
-            if outcome <= _ONE:
-                flat = total
-        not_above[day] = flat / total
-        for level in range(levels.shape[1]):
-            wanted = levels[day, level] * total
-            above = np.searchsorted(middles[:distinct], wanted)
-            low, high = max(above - 1, 0), min(above, distinct - 1)
-            along = (wanted - middles[low]) / (middles[high] - middles[low]) if high > low else 0.0
-            ratios[day, level] = outcomes[low] + along * (np.float64(outcomes[high]) - outcomes[low])
+            bits[last], middles[day, last], previous = outcome, before + total, outcome
+            below = total if outcome < _ONE else below
+            flat = total if outcome <= _ONE else flat
+        half = 0.5 / total
+        for slot in range(last + 1):
+            outcomes[day, slot] = values[slot]
+            middles[day, slot] *= half
+        counts[day], not_above[day], unchanged[day] = last + 1, flat / total, (flat - below) / total
+    return outcomes, middles, counts, not_above, unchanged
 
 
 @njit(cache=True, nogil=True)
@@ -102,3 +124,18 @@ def _source_day(keys: np.ndarray, day: int) -> int:
             if 0 <= near < HORIZON and keys[near, 0] >> 32 <= _INFINITY:
                 return near
     raise ValueError("A case has no outcome on any day.")
+
+
+@njit(cache=True, nogil=True)
+def _interpolate(wanted: np.ndarray, known: np.ndarray, values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`np.interp` for each day."""
+    found = np.empty(wanted.shape)
+    for day in range(HORIZON):
+        for column in range(wanted.shape[1]):
+            above = np.searchsorted(known[day, : counts[day]], wanted[day, column])
+            low, high = max(above - 1, 0), min(above, counts[day] - 1)
+            along = (
+                (wanted[day, column] - known[day, low]) / (known[day, high] - known[day, low]) if high > low else 0.0
+            )
+            found[day, column] = values[day, low] + along * (values[day, high] - values[day, low])
+    return found

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 # Older values weigh too little in any decayed mean to be worth reading.
-MEMORY_DAYS = 730
+MEMORY_DAYS = 480
 _GAP_CLIP = 0.3
 _SPREAD_RATE = 0.05
 _FORGET_SPREAD_DAYS = 60
@@ -106,3 +106,18 @@ def level_index(log_prices: np.ndarray, starts: np.ndarray, members: np.ndarray)
                     seen[slot] = latest = day
             index[group, day] = level if day - latest <= _FORGET_SPREAD_DAYS else np.nan
     return index
+
+
+@njit(cache=True, nogil=True)
+def window_means(values: np.ndarray, span: int) -> np.ndarray:
+    """(series, days): the mean of the values in the `span` days up to and including each day."""
+    means = np.empty(values.shape, np.float32)
+    for row in range(values.shape[0]):
+        total, count = 0.0, 0
+        for day in range(values.shape[1]):
+            if not np.isnan(values[row, day]):
+                total, count = total + values[row, day], count + 1
+            if day >= span and not np.isnan(values[row, day - span]):
+                total, count = total - values[row, day - span], count - 1
+            means[row, day] = total / count if count else np.nan
+    return means

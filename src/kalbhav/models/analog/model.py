@@ -1,114 +1,120 @@
 """The flagship: finds the past cases most like today, and forecasts what followed in them."""
 
-import json
-import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
-from kalbhav.evidence.cases import LABEL_COLUMNS
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
-from kalbhav.models.analog.features import FAMILIES, compute_features
-from kalbhav.models.analog.forest import Forest, grow_forest
-from kalbhav.models.analog.learning import train_network
-from kalbhav.models.analog.moments import MOVE, Moments
-from kalbhav.models.analog.network import Network
-from kalbhav.models.analog.sampling import draw_cases
+from kalbhav.models.analog.calibration import calibrated, earlier_forecasts, excess_misses
+from kalbhav.models.analog.committee import Committee, daily_quantiles
+from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
+from kalbhav.models.analog.fitted import TREES, Fitted, learn
+from kalbhav.models.analog.moments import Moments
 from kalbhav.models.base import CaseModel
+from kalbhav.parallel import map_jobs
 
-_TREES = 32
+# They gained nothing on the tuning suites.
+_LEFT_OUT = ("festivals",)
 
 
 class Analog(CaseModel):
-    def fit(self, history: History) -> None:
-        sample = draw_cases(history, 300_000, FAMILIES, 0)
-        if sample is None or (~np.isnan(sample.outcome[:, -3:])).any(axis=1).sum() < 30:
-            nothing = np.empty((0, HORIZON), np.float32)
-            self._table = CaseTable(
-                [],
-                np.empty(0, np.int32),
-                np.empty(0, "M8[D]"),
-                nothing[:, 0],
-                nothing,
-                nothing,
-                np.zeros(1, np.int64),
-                np.empty(0, np.int32),
-            )
-            self._arrays, self._names = {}, []
-            return
-        self._names = sample.names
-        move = np.array([name.startswith(MOVE) for name in sample.names])
-        x = np.where(move, np.arcsinh(sample.features / 0.3), sample.features)
-        known = np.ma.masked_invalid(x[::3])
-        self._arrays = {
-            "move": move,
-            "centre": np.where(move, 0, known.mean(0).filled(0)),
-            "spread": known.std(0).filled(1e9) + 1e-2,
+    """`without` names families of features to leave out. `calibrate=False` reads the cases at the plain levels."""
+
+    def __init__(
+        self,
+        cases: int = 300_000,
+        networks: int = 8,
+        without: Sequence[str] | str = _LEFT_OUT,
+        calibrate: bool = True,
+        seed: int = 0,
+    ) -> None:
+        without = [name for name in without.split(",") if name] if isinstance(without, str) else without
+        if not isinstance(without, Sequence) or not all(name in FAMILIES for name in without):
+            raise KalbhavError(f"analog cannot be without {without!r}. Choose from {', '.join(FAMILIES)}.")
+        if not isinstance(calibrate, bool):
+            raise KalbhavError(f"analog's calibrate must be true or false, not {calibrate!r}.")
+        self._cases = _whole_number("cases", cases, 1000, 3_000_000)
+        self._networks = _whole_number("networks", networks, 2, 32)
+        self._seed = _whole_number("seed", seed, 0, 2**32)
+        self._without, self._calibrate = list(without), calibrate
+        self._families = [family for family in FAMILIES if family not in without]
+        self._fitted: Fitted | None = None
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "cases": self._cases,
+            "networks": self._networks,
+            "without": self._without,
+            "calibrate": self._calibrate,
+            "seed": self._seed,
         }
-        inputs = self._inputs(sample.features).astype(np.float32)
-        macro = np.array(
-            [bool(re.search("nation (mean|ago|vol|rep)|state (mean|rep)|season", n)) for n in sample.names], np.float32
-        )
-        odd = move | np.array(
-            [bool(re.search("(state|nation) mean|agreement|level$|above last", n)) for n in sample.names]
-        )
-        network = train_network(inputs, np.log(sample.outcome) * 10, macro * 1.5, odd, 0)
-        self._arrays |= {f"layer{k}": layer for k, layer in enumerate(network.layers)}
-        forest, members = grow_forest(self._points(inputs), _TREES, 32, 0)
-        self._arrays |= vars(forest)
-        ids, series = np.unique(sample.series_ids.astype(str), return_inverse=True)
-        labels = [list(row) for row in history.labels(ids.tolist()).select(LABEL_COLUMNS).iter_rows()]
-        starts = np.arange(len(members) + 1) * members.shape[1]
-        self._table = CaseTable(
-            labels,
-            series.astype(np.int32),
-            sample.origin,
-            sample.last_price,
-            sample.lead_up,
-            sample.outcome,
-            starts,
-            members.ravel(),
-        )
 
-    def _inputs(self, features: np.ndarray) -> np.ndarray:
-        x = np.where(self._arrays["move"], np.arcsinh(features / 0.3), features)
-        return np.nan_to_num(np.clip((x - self._arrays["centre"]) / self._arrays["spread"], -8, 8))
-
-    def _points(self, inputs: np.ndarray) -> np.ndarray:
-        out = Network([self._arrays[f"layer{k}"] for k in range(3)])(inputs)
-        return np.arcsinh(out[:, ::2, ::2].reshape(len(inputs), -1))
+    def fit(self, history: History) -> None:
+        self._fitted = learn(history, self._families, self._cases, self._networks, self._seed)
 
     def support(self, history: History, series: Sequence[str]) -> Support:
-        leaves = np.full((len(series), _TREES), -1, np.int32)
-        last_price = np.full(len(series), np.nan)
-        for commodity, positions in history.by_commodity(series).items() if len(self._table) else ():
-            panel = history.panel(commodity, 6 * 366 + 60)
-            rows = panel.positions([series[position] for position in positions])
-            if not len(panel.series):
-                continue
-            last, age = last_quotes(panel.price[:, -ACTIVE_DAYS:])
-            usable = (rows >= 0) & ~np.isnan(last[rows])
-            rows, back = np.unique(rows[usable], return_inverse=True)
-            if len(rows):
-                features = compute_features(Moments(panel, rows, np.full(len(rows), panel.days)), FAMILIES)
-                points = self._points(
-                    self._inputs(np.stack(list(features.values()), 1, dtype=np.float32)).astype(float)
-                )
-                forest = Forest(*(self._arrays[name] for name in ("rotations", "axes", "thresholds")))
-                leaves[positions[usable]] = forest.leaves(points)[back]
-                last_price[positions[usable]] = last[rows][back]
+        leaves = np.full((len(series), TREES), -1, np.int32)
         levels = np.tile(np.array(QUANTILES, np.float32), (len(series), HORIZON, 1))
-        return Support(self._table, leaves, levels, last_price)
+        last_price = np.full(len(series), np.nan)
+        if self._fitted is None:
+            return Support(CaseTable.empty(), leaves, levels, last_price)
+
+        guide, misses = np.zeros(levels.shape), np.zeros(levels.shape[:2])
+        groups = history.by_commodity(series)
+        jobs = [(commodity, [series[position] for position in positions]) for commodity, positions in groups.items()]
+        look = partial(_look, self._fitted.feature_names, self._fitted.committee, self._families, history)
+        for positions, seen in zip(groups.values(), map_jobs(look, jobs, "Finding similar cases"), strict=True):
+            if seen:
+                found = positions[seen.answered]
+                leaves[found], guide[found] = self._fitted.leaves(seen.outputs), daily_quantiles(seen.outputs)
+                last_price[found], misses[found] = seen.last_price, seen.misses
+        support = Support(self._fitted.table, leaves, levels, last_price)
+        return calibrated(support, guide, misses) if self._calibrate else support
 
     def save(self, folder: Path) -> None:
-        self._table.save(folder / "cases")
-        np.savez(folder / "arrays.npz", **self._arrays)
-        (folder / "names.json").write_text(json.dumps(self._names), encoding="utf-8")
+        if self._fitted:
+            self._fitted.save(folder)
 
     def load(self, folder: Path) -> None:
-        self._table = CaseTable.load(folder / "cases", verify=False)
-        with np.load(folder / "arrays.npz") as arrays:
-            self._arrays = dict(arrays)
+        self._fitted = Fitted.load(folder) if any(folder.iterdir()) else None
+
+
+class _Seen(NamedTuple):
+    answered: np.ndarray  # which of the series have a recent quote; the next two are for those
+    last_price: np.ndarray
+    outputs: np.ndarray  # the networks'
+    misses: np.ndarray  # (30,) of the whole commodity
+
+
+def _look(
+    names: list[str], committee: Committee, families: list[str], history: History, job: tuple[str, list[str]]
+) -> _Seen | None:
+    """Ask the networks about one commodity's series at the origin, and about some at earlier ones, in one pass."""
+    commodity, series = job
+    panel = history.panel(commodity, CONTEXT_DAYS)
+    last_price = np.append(last_quotes(panel.price[:, -ACTIVE_DAYS:])[0], np.nan)
+    rows = panel.positions(series)
+    answered = ~np.isnan(last_price[rows])
+    if not answered.any():
+        return None
+    rows, width = rows[answered], panel.days + 1
+    earlier_rows, earlier_days = earlier_forecasts(panel)
+    cells = np.concatenate([rows * width + panel.days, earlier_rows * width + earlier_days])
+    cells, position = np.unique(cells, return_inverse=True)
+    now, earlier = np.split(position, [len(rows)])
+    moments = Moments(history, panel, *np.divmod(cells, width))
+    outputs = committee(compute_features(moments, families).matrix(names), moments.dates)
+    misses = excess_misses(daily_quantiles(outputs[earlier]), np.log(moments.ratios(0, HORIZON)[earlier]))
+    return _Seen(answered, last_price[rows], outputs[now], misses)
+
+
+def _whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if not isinstance(value, int) or not low <= value <= high:
+        raise KalbhavError(f"analog's {name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+    return value

@@ -1,25 +1,24 @@
 """The (series, day) pairs of one commodity that features are wanted for, with the lookups that features share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kalbhav.history import Panel
+from kalbhav.history import History, Panel
+from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.analog.kernels import MEMORY_DAYS, carried, decayed_means, recent_days
 
 RECENT_QUOTES = 15
-
-# Feature name -> (moments,). A name that starts with MOVE is a difference of log prices.
-Features = dict[str, np.ndarray]
-MOVE = "move:"
+CARRY_DAYS = 45
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
     """Sorted by row, then day. Each has a quote in the 30 days before it, and sees nothing from its day on."""
 
+    history: History
     panel: Panel
     rows: np.ndarray
     panel_days: np.ndarray
@@ -47,14 +46,12 @@ class Moments:
 
     @cached_property
     def carried_prices(self) -> np.ndarray:
-        return carried(self.log_prices, 45)
+        return carried(self.log_prices, CARRY_DAYS)
 
     @cached_property
     def steps(self) -> np.ndarray:
         """(series, days): each quote's change from the one before it."""
-        steps = np.full_like(self.log_prices, np.nan)
-        steps[:, 1:] = self.log_prices[:, 1:] - self.carried_prices[:, :-1]
-        return steps
+        return self.log_prices - delayed(self.carried_prices, 1)
 
     @cached_property
     def quote_days(self) -> np.ndarray:
@@ -68,6 +65,11 @@ class Moments:
     @cached_property
     def last_price(self) -> np.ndarray:
         return self.panel.price[self.rows, self.quote_days[:, 0] + self.skipped]
+
+    def ratios(self, first: int, end: int) -> np.ndarray:
+        """(moments, end - first): prices from `first` days after each moment, over its last price. Not for features."""
+        days = self.panel_days[:, None] + np.arange(first, end)
+        return lookup(self.panel.price, self.rows[:, None], days) / self.last_price[:, None]
 
     def trimmed(self, values: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(values[:, self.skipped :])
@@ -84,11 +86,34 @@ class Moments:
         return dict(zip(half_lives, means.T, strict=True))
 
 
+def quoted_around(prices: np.ndarray) -> np.ndarray:
+    """(series, days): whether a day has a quote in the 30 days before it and one in the 30 days from it."""
+    days = prices.shape[1]
+    counts = np.cumsum(np.pad(~np.isnan(prices), ((0, 0), (ACTIVE_DAYS + 1, HORIZON))), axis=1, dtype=np.int16)
+    now = counts[:, ACTIVE_DAYS : ACTIVE_DAYS + days]
+    return (now > counts[:, :days]) & (counts[:, ACTIVE_DAYS + HORIZON :][:, :days] > now)
+
+
 def lookup(values: np.ndarray, rows: np.ndarray, days: np.ndarray) -> np.ndarray:
-    """`values[rows, days]`, and NaN before the first day."""
-    return np.where(days >= 0, values[rows, np.maximum(days, 0)], np.float32(np.nan))
+    """`values[rows, days]`, and NaN for a day outside the array."""
+    inside = np.minimum(np.maximum(days, 0), values.shape[1] - 1)
+    return np.where(days == inside, values[rows, inside], np.float32(np.nan))
 
 
-def mean_of_known(values: np.ndarray, axis: int = 0) -> np.ndarray:
-    known = (~np.isnan(values)).sum(axis=axis)
-    return (np.nansum(values, axis=axis) / np.where(known, known, np.nan)).astype(np.float32)
+def delayed(values: np.ndarray, days: int) -> np.ndarray:
+    """(series, days): what each day's value was that many days earlier."""
+    earlier = np.empty_like(values)
+    earlier[:, :days], earlier[:, days:] = np.nan, values[:, :-days]
+    return earlier
+
+
+def years_back(years: Iterable[int]) -> np.ndarray:
+    """(years, 1) in days."""
+    return np.array([[round(365.25 * year)] for year in years])
+
+
+def shrunk_mean(values: np.ndarray, axis: int = 0, zeros: float = 0) -> np.ndarray:
+    """The mean of the known values and so many zeros; NaN where there is neither."""
+    unknown = np.isnan(values)
+    count = values.shape[axis] - unknown.sum(axis=axis) + zeros
+    return (np.where(unknown, 0, values).sum(axis=axis) / np.where(count, count, np.nan)).astype(np.float32)

@@ -1,0 +1,71 @@
+"""Chooses the levels at which a series' cases are read. Values never move, so the evidence stays exact.
+
+A forest's cases come from a few past booms and crashes, so their quantiles are noisy, and too narrow in a market that
+is on the move. The levels lean towards the networks' quantiles, and widen by how much the price is expected to move
+and by how often the ranges of the commodity's last weeks have missed.
+"""
+
+import zlib
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kalbhav.evidence import Support
+from kalbhav.history import Panel
+from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
+from kalbhav.models.analog.moments import quoted_around
+from kalbhav.models.case_quantiles import Distribution, each_distribution
+
+_NETWORK_SHARE = 0.65
+_EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin
+_CHECKED_SERIES = 48
+# The days that share a miss rate, and for each how many days of outcomes the nominal rate counts as.
+_FIRST_WEEK = np.arange(HORIZON) < 7
+_NOMINAL_MISS_RATE = 0.2
+_NOMINAL_DAYS = 400
+# The logarithm of the stretch: at rest, for each unit of expected move over the range's width, and of excess misses.
+_AT_REST = np.where(_FIRST_WEEK, 0.0, 0.0)
+_PER_MOVE = 0.3
+_PER_MISS = 1.0
+_OUTERMOST = 0.002
+
+_NOMINAL = np.array(QUANTILES)
+
+
+def earlier_forecasts(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and days at which to forecast again. They depend on the panel alone, not on what was asked."""
+    recent = panel.price[:, -(_EARLIER_ORIGINS[0] + ACTIVE_DAYS) :]
+    usable = quoted_around(recent)[:, -_EARLIER_ORIGINS]
+    ids = panel.series["series_id"].to_list()
+    rows = sorted(np.flatnonzero(usable.any(axis=1)), key=lambda row: zlib.crc32(ids[row].encode()))[:_CHECKED_SERIES]
+    row, origin = np.nonzero(usable[rows])
+    return np.array(rows, dtype=np.int64)[row], panel.days - _EARLIER_ORIGINS[origin]
+
+
+def excess_misses(quantiles: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    """(30,): by how much more than a fifth the (n, 30) changes in log price fell outside their 80% ranges."""
+    missed = (changes < quantiles[..., 0]) | (changes > quantiles[..., -1])
+    excess = np.where(np.isnan(changes), 0, missed - _NOMINAL_MISS_RATE)
+    rates = np.empty(HORIZON)
+    for days in (_FIRST_WEEK, ~_FIRST_WEEK):
+        rates[days] = excess[:, days].sum() / ((~np.isnan(changes[:, days])).sum() + _NOMINAL_DAYS)
+    return rates
+
+
+def calibrated(support: Support, guide: np.ndarray, misses: np.ndarray) -> Support:
+    """`guide` holds the networks' (series, 30, 9) changes in log price, and `misses` each series' excess misses."""
+    move = np.abs(guide[..., MEDIAN]) / np.maximum(guide[..., -1] - guide[..., 0], 1e-3)
+    stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses)
+    levels = support.levels.copy()
+    each_distribution(support, partial(_aim, levels, guide, stretch))
+    return replace(support, levels=levels)
+
+
+def _aim(levels: np.ndarray, guide: np.ndarray, stretch: np.ndarray, row: int, cases: Distribution) -> None:
+    target = _NETWORK_SHARE * guide[row] + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(levels[row]))
+    median = target[:, MEDIAN, None]
+    wanted = cases.levels_at(np.exp(median + (target - median) * stretch[row, :, None]))
+    # The networks cannot express a price that stays exactly put, so the more cases did, the less the levels move.
+    moved = _NOMINAL + (1 - cases.unchanged[:, None]) * (wanted - _NOMINAL)
+    levels[row] = np.clip(moved, _OUTERMOST, 1 - _OUTERMOST)
