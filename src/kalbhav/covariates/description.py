@@ -25,11 +25,11 @@ class Description(BaseModel):
     file: str
     name: str | None = None
     skip: bool = False
-    values: list[str] | None = Field(None, min_length=1)
+    values: list[str] | None = Field(default=None, min_length=1)
     period: PeriodName | None = None
     lag_days: _Days | None = None
     stale_days: _Days | None = None
-    within_km: float = Field(80, ge=0)  # half the diagonal of a one-degree cell is 79 km at most
+    within_km: float = Field(default=80, ge=0)  # half the diagonal of a one-degree cell is 79 km at most
     columns: dict[Role, str] = {}
     where: dict[str, str] = {}
     commodities: dict[str, str] = {}

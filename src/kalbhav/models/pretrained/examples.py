@@ -30,7 +30,7 @@ class Examples(NamedTuple):
     def fingerprint(self) -> int:
         checksum = 0
         for task in self.training + self.validation:
-            checksum = zlib.crc32(task.rows, checksum)
+            checksum = zlib.crc32(task.rows.data, checksum)
         return checksum
 
 

@@ -33,7 +33,7 @@ def lone_tasks(history: History, series: Sequence[str], days: int, covariates: S
     """One task for each series. A series with no price gets none, since a network would invent a level for it."""
     prices = history.prices(series, days)
     known = [history.covariate(name, series, days) for name in covariates]
-    for row in np.flatnonzero(~np.isnan(prices).all(axis=1)):
+    for row in np.flatnonzero(~np.isnan(prices).all(axis=1)).tolist():
         yield lone_task(series[row], prices[row], (values[row] for values in known), days)
 
 
