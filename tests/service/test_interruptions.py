@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import sys
 from datetime import timedelta
 
 import polars as pl
@@ -16,6 +17,7 @@ QUOTES = season(LAST_DAY, markets=3, commodities=1, days=60)
 # A step, and how many of its changes on disk are let through.
 POINTS = [("acquire", 2), ("acquire", 99), ("clean", 99), ("predict", 99), ("archive", 1), ("archive", 99)]
 POINTS += [("check and publish", 2), ("check and publish", 99), ("report", 4)]
+HEAVY = ("kalbhav", "alembic.command", "numba", "joblib")
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ def second_night(home, toy, kalbhav):
 def in_a_process(target, home, *arguments):
     """A fork server, where there is one, imports everything just once."""
     context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-    context.set_forkserver_preload([killed_night.__name__])
+    context.set_forkserver_preload([killed_night.__name__, *(name for name in sys.modules if name.startswith(HEAVY))])
     process = context.Process(target=target, args=(home.root, dict(os.environ), *arguments))
     process.start()
     process.join()

@@ -100,12 +100,18 @@ def test_a_collapse_in_series_holds_the_release_until_it_is_accepted(stocked, ka
     ],
 )
 def test_unsound_forecasts_fail_their_check(history, spoil, finding):
-    outlook, live = invented_outlook(history), {"series": 1}
+    outlook = live = invented_outlook(history)
     assert all(check.passed for check in run_checks(outlook, live, Settings()))
     (failed,) = [
         check for check in run_checks(replace(outlook, **spoil(outlook)), live, Settings()) if not check.passed
     ]
     assert finding in failed.finding
+
+
+def test_a_young_archive_goes_on_publishing_its_fallbacks(history):
+    outlook = invented_outlook(history)
+    fallbacks = replace(outlook, series=outlook.series.with_columns(method=pl.lit("fallback")))
+    assert all(check.passed for live in (None, fallbacks) for check in run_checks(fallbacks, live, Settings()))
 
 
 def test_a_model_that_crashes_is_reported_and_the_release_stays(stocked, kalbhav, reports, monkeypatch):

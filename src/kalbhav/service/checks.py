@@ -8,12 +8,11 @@ from kalbhav.horizon import MEDIAN
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.release.folder import newest_quote
 from kalbhav.settings import Settings
-from kalbhav.state.database import Row
 
 # Single series do move this much, but only a broken model says so of many, and for the very next day.
 _WILD_FACTOR = 3
 _WILD_SHARE = 0.05
-_FALLBACK_SHARE = 0.5
+_FALLBACK_RISE = 0.5
 _REBUILT_SERIES = 50
 
 
@@ -24,8 +23,7 @@ class Check:
     finding: str
 
 
-def run_checks(outlook: Outlook, live: Row | None, settings: Settings) -> list[Check]:
-    """`live` is the live release's row in the database."""
+def run_checks(outlook: Outlook, live: Outlook | None, settings: Settings) -> list[Check]:
     return [_fresh(outlook, settings), _no_collapse(outlook, live, settings), _sound(outlook, live)]
 
 
@@ -36,30 +34,35 @@ def _fresh(outlook: Outlook, settings: Settings) -> Check:
     return Check("fresh", age <= settings.max_age_days, finding)
 
 
-def _no_collapse(outlook: Outlook, live: Row | None, settings: Settings) -> Check:
-    count, before = len(outlook.series), live["series"] if live else 0
+def _no_collapse(outlook: Outlook, live: Outlook | None, settings: Settings) -> Check:
+    count, before = len(outlook.series), len(live.series) if live else 0
     passed = count >= settings.min_series_share * before
     finding = f"{count:,} series" + (f", against {before:,} in the live release" if live else "")
-    remedy = "" if passed else ". If that is as it should be, run `kalbhav daily --no-fetch --accept-fewer`"
+    remedy = "" if passed else ". If that is as it should be, run `kalbhav daily` again with --accept-fewer"
     return Check("no collapse", passed, finding + remedy)
 
 
-def _sound(outlook: Outlook, live: Row | None) -> Check:
+def _sound(outlook: Outlook, live: Outlook | None) -> Check:
     quantiles, chances = outlook.quantiles, outlook.chance_of_rise
     move = quantiles[:, 0, MEDIAN] / outlook.series["last_price"].to_numpy()
     wild = np.mean((move > _WILD_FACTOR) | (move < 1 / _WILD_FACTOR))
-    fallback = np.mean(outlook.series["method"].to_numpy() == BY_FALLBACK)
+    fallback = _fallback_share(outlook)
+    # A young archive has little but fallbacks, and labelled fallbacks are better than no page.
+    model_fell_silent = live is not None and fallback > _fallback_share(live) + _FALLBACK_RISE
     faults = {
         "some are missing, infinite or not above zero": not (np.isfinite(quantiles) & (quantiles > 0)).all(),
         "some are out of order": (np.diff(quantiles) < 0).any(),
         "some chances are not between 0 and 1": not ((chances >= 0) & (chances <= 1)).all(),
         f"{wild:.0%} of series are to move more than {_WILD_FACTOR}-fold on the first day": wild > _WILD_SHARE,
-        # With nothing live, labelled fallbacks are better than no page.
-        f"the model had no answer for {fallback:.0%} of series": live is not None and fallback > _FALLBACK_SHARE,
+        f"the model had no answer for {fallback:.0%} of series": model_fell_silent,
         "some do not follow from their stored cases": not _rests_on_its_cases(outlook),
     }
     found = [fault for fault, present in faults.items() if present]
     return Check("sound quantiles", not found, "; ".join(found) or "positive, in order and near the last prices")
+
+
+def _fallback_share(outlook: Outlook) -> float:
+    return (outlook.series["method"] == BY_FALLBACK).sum() / len(outlook.series)
 
 
 def _rests_on_its_cases(outlook: Outlook) -> bool:

@@ -21,7 +21,7 @@ from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.progress import note
 from kalbhav.release import status
-from kalbhav.release.disk import bytes_in
+from kalbhav.release.disk import bytes_in, sweep_drafts
 from kalbhav.release.folder import Release, read_release, write_release
 from kalbhav.release.ledger import ledger_folder
 from kalbhav.release.live import live_release, make_live
@@ -35,7 +35,6 @@ from kalbhav.service.retraining import current_model
 from kalbhav.service.schedule import latest_night
 from kalbhav.service.scoring import keep_forecasts, score_forecasts
 from kalbhav.settings import Settings
-from kalbhav.state import schema
 from kalbhav.state.database import Database
 
 STEPS = ("acquire", "clean", "predict", "archive", "check and publish", "report")
@@ -59,6 +58,7 @@ class _Night:
         self._run: int | None = None
         self._step_now = STEPS[0]
         self._known: History | None = None  # all that the archive holds, whatever the origin
+        self._live: Outlook | None = None  # the live release's, if it can be read
         self._redirects: dict[str, str] = {}
 
     def run(self) -> Report:
@@ -89,9 +89,10 @@ class _Night:
             self._report.problems.append(
                 f"The run of {killed['started_at']:%Y-%m-%d %H:%M} was interrupted in its {killed['step']} step."
             )
-            # It may have published without keeping its forecasts, and its drafts take room.
-            self._keep_live_forecasts()
-            self._prune()
+            sweep_drafts(self._home.models)
+        # The last run may have published without keeping its forecasts, or left files that take room.
+        self._prune()
+        self._keep_live_forecasts()
 
     def _clean(self) -> History:
         """The archive cleans each batch as it comes, and again here whatever a new alias or a killed run left stale."""
@@ -129,7 +130,7 @@ class _Night:
 
     def _check_and_publish(self, release: Release) -> None:
         report = self._report
-        report.checks = run_checks(release.outlook, self._database.newest(schema.releases), self._settings)
+        report.checks = run_checks(release.outlook, self._live, self._settings)
         if failed := [f"{check.name}: {check.finding}" for check in report.checks if not check.passed]:
             report.outcome, report.cause = Outcome.HELD, f"The release was held back by a check. {'. '.join(failed)}."
             return
@@ -156,6 +157,7 @@ class _Night:
     def _keep_live_forecasts(self) -> None:
         with self._noting("Keeping the forecasts"):
             if release := live_release(self._home):
+                self._live = release.outlook
                 keep_forecasts(self._home, release.outlook)
 
     def _prune(self) -> None:

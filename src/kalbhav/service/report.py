@@ -13,6 +13,7 @@ from kalbhav.archive import Added
 from kalbhav.errors import KalbhavError
 from kalbhav.service.checks import Check
 from kalbhav.settings import Settings
+from kalbhav.sources.services.caller import one_line
 
 _NAMES_SHOWN = 15
 _LOW_DISK_MB = 1000
@@ -55,7 +56,7 @@ class Intake:
             f"Rows flagged: {self.flagged:,}",
             f"New markets: {_listed(self.new_markets)}",
             f"New commodities: {_listed(self.new_commodities)}",
-            *self.notes,
+            *map(one_line, self.notes),
         ]
 
 
@@ -79,7 +80,8 @@ class Report:
     @property
     def all_problems(self) -> list[str]:
         free = self.disk_mb.get("free", _LOW_DISK_MB)
-        return self.intake.problems + self.problems + [f"Only {free:,} MB of disk is free."] * (free < _LOW_DISK_MB)
+        low_disk = [f"Only {free:,} MB of disk is free."] if free < _LOW_DISK_MB else []
+        return list(dict.fromkeys(map(one_line, self.intake.problems + self.problems + low_disk)))
 
     @property
     def title(self) -> str:
@@ -135,7 +137,7 @@ def in_days(age: int) -> str:
 
 def _listed(names: list[str]) -> str:
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return "; ".join(names[:_NAMES_SHOWN]) + more or "none"
+    return one_line("; ".join(names[:_NAMES_SHOWN])) + more or "none"
 
 
 def send(settings: Settings, title: str, text: str, kind: str = "info") -> list[str]:

@@ -1,7 +1,7 @@
 """Keeping published forecasts, and scoring them against the prices as the archive has them now."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -54,13 +54,10 @@ def score_forecasts(home: Home, history: History, redirects: Mapping[str, str], 
     """
     sweep_drafts(ledger_folder(home))
     paths = month_paths(home)
-    if not paths:
-        return 0
-    prices = _Prices(history, date.fromisoformat(f"{paths[0].stem}-01"))
     scored = 0
     for path in paths:
         kept = read_month(path)
-        rows = prices.fill(_redirected(kept, redirects))
+        rows = _with_prices(_redirected(kept, redirects), history)
         if not rows.equals(kept):
             write_month(path, rows)
         scored += _store_sums(Database(home), rows)
@@ -78,26 +75,20 @@ def _redirected(rows: pl.DataFrame, redirects: Mapping[str, str]) -> pl.DataFram
     return pl.concat([rows.filter(~moved), renamed]).unique(_KEY, keep="first")
 
 
-class _Prices:
-    """Every series' prices from a day on."""
-
-    def __init__(self, history: History, first_day: date) -> None:
-        self._history = history
-        self._days = max((history.origin - first_day).days, 1)
-        self._ids = history.series["series_id"]
-        self._prices = np.round(history.prices(self._ids.to_list(), self._days), 2)  # (series, days)
-
-    def fill(self, rows: pl.DataFrame) -> pl.DataFrame:
-        series = rows["series_id"].cast(pl.Enum(self._ids), strict=False).to_physical().cast(pl.Int64).fill_null(-1)
-        row = series.to_numpy()
-        start = (rows["origin"] - self._history.origin).dt.total_days().to_numpy() + self._days
-        for days in TRACKED_DAYS:
-            day = start + days - 1
-            known = (row >= 0) & (day >= 0) & (day < self._days)
-            came = np.full(len(rows), np.nan, np.float32)
-            came[known] = self._prices[row[known], day[known]]
-            rows = rows.with_columns(pl.Series(f"price_{days}", came, nan_to_null=True))
-        return rows
+def _with_prices(rows: pl.DataFrame, history: History) -> pl.DataFrame:
+    first, last = rows.select(first=pl.col("origin").min(), last=pl.col("origin").max()).row(0)
+    window = history.before(min(history.origin, last + timedelta(days=max(TRACKED_DAYS))))
+    ids, length = window.series["series_id"], max((window.origin - first).days, 1)
+    prices = np.round(window.prices(ids.to_list(), length), 2)  # (series, length)
+    row = rows["series_id"].cast(pl.Enum(ids), strict=False).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    start = (rows["origin"] - window.origin).dt.total_days().to_numpy() + length
+    for days in TRACKED_DAYS:
+        day = start + days - 1
+        known = (row >= 0) & (day < length)
+        came = np.full(len(rows), np.nan, np.float32)
+        came[known] = prices[row[known], day[known]]
+        rows = rows.with_columns(pl.Series(f"price_{days}", came, nan_to_null=True))
+    return rows
 
 
 def _store_sums(database: Database, rows: pl.DataFrame) -> int:

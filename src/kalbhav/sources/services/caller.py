@@ -42,6 +42,11 @@ class _Throttled(TryAgain):
     pass
 
 
+def one_line(text: str) -> str:
+    """Text from outside, without the control characters that would let it steer a terminal."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
 def _hide_key(record: logging.LogRecord) -> bool:
     record.msg, record.args = re.sub(r"(api-key=)[^&\s]+", r"\1***", record.getMessage()), None
     return True
@@ -149,4 +154,4 @@ class Caller:
         text = str(said)
         if key := self._settings.data_gov_key.get_secret_value():
             text = text.replace(key, "***").replace(quote_plus(key), "***")
-        return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:_SHOWN_CHARACTERS]
+        return one_line(text)[:_SHOWN_CHARACTERS]
