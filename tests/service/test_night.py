@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from kalbhav.archive import Archive
+from kalbhav.forecasting.trained import ModelStore, Trained, series_days
 from kalbhav.release import live_release, live_release_id
 from kalbhav.release.folder import release_folders
 from kalbhav.service.checks import run_checks
@@ -134,12 +135,13 @@ def test_an_empty_archive_says_what_to_do(kalbhav):
     assert "kalbhav import" in kalbhav("daily", "--no-fetch", expect=1).err
 
 
-def test_a_model_without_cases_carries_the_default_models(home, kalbhav, monkeypatch):
-    Archive(home).add(season(markets=3, commodities=1))
+def test_a_model_without_cases_carries_the_default_models(home, kalbhav, monkeypatch, analog, history):
+    Archive(home).add(season(history.origin, markets=3, commodities=1))
+    ModelStore(home.models).save(Trained("analog", analog, history.origin, series_days(history)))
     monkeypatch.setenv("KALBHAV_MODEL", "last_value")
     kalbhav("daily", "--no-fetch")
     outlook = live_release(home).outlook
-    assert (outlook.model, outlook.evidence_model) == ("last_value", "analog")
+    assert (outlook.model, outlook.evidence_model, outlook.case_share) == ("last_value", "analog", 0)
     assert outlook.evidence(0)
 
 

@@ -69,6 +69,7 @@ def write_release(
         "origin": outlook.origin.isoformat(),
         "model": outlook.model,
         "evidence_model": outlook.evidence_model,
+        "case_share": outlook.case_share,
         "simulated": outlook.simulated,
         "case_table": support.table.fingerprint if support else None,
     }
@@ -103,6 +104,7 @@ def read_release(home: Home, release_id: str) -> Release:
         series=pl.read_parquet(folder / "series.parquet", glob=False),
         support=support,
         evidence_model=details["evidence_model"],
+        case_share=details.get("case_share", 1.0),
         **{name: mapped(name) for name in _ARRAYS},
     )
     return Release(release_id, folder, outlook, json.loads((folder / "redirects.json").read_bytes()))

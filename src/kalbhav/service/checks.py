@@ -66,7 +66,7 @@ def _fallback_share(outlook: Outlook) -> float:
 
 
 def _rests_on_its_cases(outlook: Outlook) -> bool:
-    if outlook.evidence_model != outlook.model:
+    if outlook.case_share < 1:
         return True
     rows = range(0, len(outlook.series), -(-len(outlook.series) // _REBUILT_SERIES))
     return all(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 
@@ -13,11 +13,11 @@ from kalbhav import clock
 from kalbhav.archive import Archive
 from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.forecaster import Forecaster
-from kalbhav.forecasting.outlooks import make_outlook
+from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.horizon import ACTIVE_DAYS
-from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
+from kalbhav.models import DEFAULT_MODEL, Model
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.progress import note
 from kalbhav.release import status
@@ -113,8 +113,8 @@ class _Night:
                 "prices, or run `kalbhav daily --no-fetch` to forecast from where the archive ends."
             )
         model = self._model(self._settings.model, self._settings.model_settings, history)
-        companion = model if isinstance(model, CaseModel) else self._model(DEFAULT_MODEL, {}, history)
-        outlook = make_outlook(self._settings.model, model, history, companion=cast(CaseModel, companion))
+        companion = case_model_of(model) or case_model_of(self._model(DEFAULT_MODEL, {}, history))
+        outlook = make_outlook(self._settings.model, model, history, companion=companion)
         report.model, report.series = outlook.model, len(outlook.series)
         report.fallbacks = int((outlook.series["method"] == BY_FALLBACK).sum())
         impute = getattr(model, "imputed_prices", None)
