@@ -14,10 +14,10 @@ from kalbhav.sources.files import QuoteFile
 
 
 def measure(label: str, path: Path) -> None:
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     rows = sum(len(piece) for piece in QuoteFile(path).pieces())
-    seconds = time.perf_counter() - start
-    print(f"{label:<24} {rows:>10,} quotes {seconds:6.2f} s {rows / seconds / 1e6:6.2f} million a second")
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+    print(f"{label:<24} {rows:>10,} quotes {seconds:6.2f} s, {cpu:6.2f} s of CPU")
 
 
 def main(data: Path) -> None:

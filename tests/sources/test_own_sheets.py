@@ -83,6 +83,11 @@ def test_bad_rows_are_left_out_with_their_lines_and_reasons(tmp_path):
     assert "Rows with neither a price nor arrivals: 1." in reading.notes
 
 
+def test_a_name_between_pages_that_was_not_used_is_shown(tmp_path):
+    reading = read_text(tmp_path, "Onion\nDate,Rate\n14/3/24,900\n\nOkra\nDate,Rate\n14/3/24,800", **PLACE)
+    assert faults(reading) == [(5, "not a row of the table: 'Okra'")]
+
+
 def test_a_single_lost_date_is_not_taken_from_the_row_above(tmp_path):
     reading = read_text(tmp_path, "Date,Rate\n14/3/24,900\n,950\n16/3/24,990", **PLACE)
     assert faults(reading) == [(3, "no date")]
@@ -116,6 +121,8 @@ def test_bundles_and_pieces_keep_their_unit(tmp_path):
         ("Date,Rate,Arrivals\n14/3/24,900,250 q", 25),
         ("Date,Rate,Arrivals,Unit\n14/3/24,900,250,Quintal", 25),
         ("Date,Rate,Arrivals,Unit\n14/3/24,900,250,Rs./Quintal", 250),
+        ("Date,Rate,Arrivals,Unit\n14/3/24,900,250,Tonnes", 250),
+        ("Day,Rate (Rs/qtl),Arrivals,Unit\n14/3/24,900,250,kg", 0.25),
         ("Date,Rate,Arrivals (bags)\n14/3/24,900,250", None),
         ("Date,Rate,Arrivals (50 kg bags)\n14/3/24,900,250", 12.5),
     ],

@@ -37,3 +37,12 @@ def test_a_price_file_reads_as_it_is_stored(real_data, name):
     stored = pl.read_parquet(path).filter(pl.coalesce("modal_price", "arrivals_tonnes").is_not_null())
     stored = stored.with_columns(pl.col(pl.String).str.strip_chars())
     assert read_file(path).quotes.select(stored.columns).equals(stored)
+
+
+def test_an_import_and_export_keep_the_expected_figures(real_data, kalbhav, tmp_path):
+    name = "agmarknet2_daily_weighted_avg_sections.csv"
+    expected = json.loads((real_data / "exports" / "expected.json").read_bytes())["files"][name]
+    kalbhav("import", real_data / "exports" / name)
+    kalbhav("export", "quotes", tmp_path / "quotes.csv")
+    prices = read_file(tmp_path / "quotes.csv").quotes["modal_price"]
+    assert (prices.count(), prices.sum()) == (expected["price_rows"], expected["modal_sum"])

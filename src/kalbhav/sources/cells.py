@@ -26,6 +26,10 @@ def spread(cells: pl.Series, spellings: pl.Series, meanings: pl.Series) -> pl.Se
     return cells.replace_strict(spellings, meanings, default=None, return_dtype=meanings.dtype)
 
 
+def no_text(count: int) -> pl.Series:
+    return pl.Series(dtype=pl.String).clear(count)
+
+
 def tidy(cells: pl.Series) -> pl.Series:
     """Text without padding or control characters; null where the cell stands for nothing, as `NR` and `-` do."""
     text = (
@@ -57,12 +61,14 @@ def count_true(masks: Iterable[pl.Series]) -> pl.Series:
 
 
 def matching(cells: pl.Series, pattern: str) -> pl.Series:
-    if cells.dtype != pl.String:
+    spellings = cells.drop_nulls().unique() if cells.dtype == pl.String else pl.Series(dtype=pl.String)
+    return among(cells, spellings.filter(spellings.str.normalize("NFKC").str.contains(pattern)))
+
+
+def among(cells: pl.Series, spellings: pl.Series) -> pl.Series:
+    if spellings.is_empty():
         return pl.repeat(False, len(cells), eager=True)
-    spellings = cells.drop_nulls().unique()
-    return cells.is_in(spellings.filter(spellings.str.normalize("NFKC").str.contains(pattern)).implode()).fill_null(
-        False
-    )
+    return cells.is_in(spellings.implode()).fill_null(False)
 
 
 def quoted(cell: object) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import quoted, spread, tidy, with_western_digits
+from kalbhav.sources.cells import among, quoted, spread, tidy, with_western_digits
 
 # "swapped" undoes a spreadsheet that took typed day-first dates for month-first ones wherever it could.
 DateOrder = Literal["day-first", "month-first", "swapped"]
@@ -150,7 +150,7 @@ class DateParser:
             self._refuse_month_first()
         days = pl.Series([spelling.date_in(order) for spelling in spellings], dtype=pl.Date)
         unreadable = distinct.filter(texts.is_not_null() & days.is_null())
-        return spread(cells, distinct, days), cells.is_in(unreadable.implode()).fill_null(False)
+        return spread(cells, distinct, days), among(cells, unreadable)
 
     def finish(self) -> list[str]:
         """Notes on the order, once every date has been seen."""

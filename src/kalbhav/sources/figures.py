@@ -7,7 +7,7 @@ import polars as pl
 
 from kalbhav.errors import KalbhavError
 from kalbhav.quotes import QUINTAL
-from kalbhav.sources.cells import parse_text, per_spelling, quoted
+from kalbhav.sources.cells import matching, no_text, parse_text, per_spelling, quoted
 from kalbhav.sources.header import Table
 from kalbhav.sources.numbers import Numbers
 from kalbhav.sources.quote_columns import PRICES
@@ -20,6 +20,7 @@ _WORDS = {
     "modal_price": "price",
     "arrivals_tonnes": "arrivals",
 }
+_TONNES = r"(?i)\bton|^m?t\W*$"
 _LOWEST_USUAL_PRICE = 150  # a quintal of hardly anything costs less
 
 
@@ -40,7 +41,9 @@ def prices(
     for heading in in_headings.values():
         if price_unit(heading) is None and "unit" not in table.header:
             raise KalbhavError(f"The heading {quoted(heading)} has no known unit. Give rupees per {PRICE_UNITS}.")
-    in_column = parse_text(table.cells("unit"))
+    in_column, weights = parse_text(table.cells("unit")), _arrivals_units_in_shared_column(table)
+    # Beside arrivals, a plain "Tonnes" is theirs alone, and so is any unit once a heading gives the price's.
+    in_column = in_column.set(weights.is_not_null() if in_headings else matching(weights, _TONNES), None)
     in_row = _first_of(*(numbers[name].units for name in reversed(PRICES)))
     in_header = next(iter(in_headings.values()), None)
 
@@ -55,7 +58,7 @@ def prices(
             lambda row: f"the unit {quoted(written[row])} is not rupees per {PRICE_UNITS}",
         )
         if name == "modal_price":
-            report.count("Prices converted from the file's unit", (values.is_not_null() & (factor != 1)).sum())
+            report.count("Prices converted from the file's unit", values.is_not_null() & (factor != 1))
         return _scaled(values, factor.fill_null(1)), written
 
     modal, written = converted("modal_price")
@@ -76,19 +79,23 @@ def arrivals(table: Table, numbers: Numbers, report: Report) -> pl.Series:
         numbers.units, parse_text(table.cells("arrival_unit")), heading if names_a_unit(heading) else None
     )
     if written.count() == 0:
-        # "Unit" beside "Arrivals" and "Rate" is the unit of both; "Rs./Quintal" is the price's alone.
-        shared = parse_text(table.cells("unit"))
-        if not re.search("(?i)price|rate", table.header.heading("unit")):
-            written = shared.set(shared.str.contains(r"(?i)rs|₹|/|per").fill_null(False), None)
+        written = _arrivals_units_in_shared_column(table)
         report.note(
             f"{quoted(heading)} names no unit, and was read "
             + ("in each row's unit." if written.count() else "as tonnes.")
         )
     factor = _each(written.fill_null("tonnes"), tonnes_in, pl.Float64())
-    report.count(
-        "Arrivals left out because they are not a weight", (numbers.values.is_not_null() & factor.is_null()).sum()
-    )
+    report.count("Arrivals left out because they are not a weight", numbers.values.is_not_null() & factor.is_null())
     return _scaled(numbers.values, factor)
+
+
+def _arrivals_units_in_shared_column(table: Table) -> pl.Series:
+    """Under a plain `Unit`, a cell such as `Quintal` also measures the arrivals; `Rs./Quintal` does not."""
+    heading = table.header.heading("unit")
+    if "arrivals_tonnes" not in table.header or "weighted" in table.header or re.search("(?i)price|rate|per", heading):
+        return no_text(len(table.body))
+    units = parse_text(table.cells("unit"))
+    return units.set(matching(units, r"(?i)rs|₹|/|per"), None)
 
 
 def _first_of(first: pl.Series, *others: pl.Series | str | None) -> pl.Series:

@@ -51,7 +51,7 @@ class FillDown:
             fills["district"] = blank["district"] & (count_true(leaders) > 0)
 
         for name, fill in fills.items():
-            self._report.count('Blank cells read as "same as above"', (fill & full[name].is_not_null()).sum())
+            self._report.count('Blank cells read as "same as above"', fill & full[name].is_not_null())
         for name in present:
             fill = ditto[name] | fills[name] if name in fills else ditto[name]
             if fill.any():

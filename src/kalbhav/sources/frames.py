@@ -38,7 +38,7 @@ def _known_columns(frame: Any) -> list[pl.Series]:
     ]
     return [
         # A column of objects may mix numbers, text and dates, as a sheet's cells do.
-        pl.from_pandas(column.astype("string") if column.dtype == object else column).alias(str(name))
+        pl.Series(str(name), column.astype("string") if column.dtype == object else column)
         for name, column in [*levels, *frame.items()]
         if VOCABULARY.meaning(str(name))
     ]

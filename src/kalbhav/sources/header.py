@@ -8,11 +8,10 @@ import polars as pl
 
 from kalbhav import limits
 from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import matching, quoted
+from kalbhav.sources.cells import matching, no_text, quoted
 from kalbhav.sources.columns import Vocabulary
 from kalbhav.sources.containers.grid import Grid, Row
 
-TITLE_ROWS = 200  # the first header must come within these
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
 _TOTAL = (
     r"(?i)\b(grand|sub)?totals?\W*$|^\W*(कुल|योग|कुल योग|एकूण)\W*$"
@@ -53,7 +52,7 @@ class Table:
 
     def cells(self, name: str) -> pl.Series:
         if name not in self.header:
-            return pl.Series(name, dtype=pl.String).clear(len(self.body))
+            return no_text(len(self.body)).alias(name)
         return self.body.column(self.header.positions[name][0]).alias(name)
 
     def overlong(self) -> pl.Series:
@@ -100,7 +99,7 @@ class TableFinder:
                 if grid.separator:  # the rest of a long text file holds nothing for us
                     return
                 continue
-            start, repeats = 0, []
+            start, repeats = 0, list[int]()
             for row, height, found in list(self._later_headers(grid, header)):  # too many are refused at once
                 if found == header:
                     repeats.extend(range(row, row + height))
@@ -119,9 +118,9 @@ class TableFinder:
 
     def _first_header(self, grid: Grid) -> tuple[Header | None, list[Row], Grid]:
         titles: list[Row] = [(title,) for title in (grid.sheet, grid.title) if title]
-        rows = [grid.headings] if grid.headings is not None else grid.cells.head(TITLE_ROWS + 1).rows()
+        rows = [grid.headings] if grid.headings is not None else grid.cells.head(limits.TITLE_ROWS + 1).rows()
         self.first_rows = self.first_rows or [*titles, *rows[:5]]
-        for index, row in enumerate(rows[:TITLE_ROWS]):
+        for index, row in enumerate(rows[: limits.TITLE_ROWS]):
             above, below = rows[index - 1] if index else (), rows[index + 1] if index + 1 < len(rows) else ()
             header, height = self._header_at(above, row, below)
             if self._enough(header.positions):
@@ -172,7 +171,8 @@ class TableFinder:
         return joined if self._says_more(joined, alone) and len(joined.positions) == len(alone.positions) else alone, 1
 
     def _stacked(self, upper: Row, lower: Row) -> Row:
-        headings, group = [], None
+        headings: list[str | None] = []
+        group = None
         for top, bottom in zip_longest(upper, lower):
             group = top or group  # a merged cell keeps its text in its first column
             both = self._vocabulary.meaning(f"{group} {bottom}") if group and bottom else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import quoted, spread, tidy, with_western_digits
+from kalbhav.sources.cells import among, no_text, quoted, spread, tidy, with_western_digits
 
 _RUPEES = r"(?:₹|rupees?|rs\.?|inr|रुपये|रु\.?|रू\.?)"
 _CELL = (
@@ -64,7 +64,7 @@ class NumberParser:
         return Numbers(
             spread(cells, found["cell"], values),
             spread(cells, found["cell"], found["unit"]),
-            cells.is_in(unreadable.implode()).fill_null(False),
+            among(cells, unreadable),
         )
 
 
@@ -101,4 +101,4 @@ def _from_typed(cells: pl.Series) -> Numbers:
     numeric = cells.dtype.is_numeric()
     values = cells.cast(pl.Float64).fill_nan(None) if numeric else pl.Series(dtype=pl.Float64).clear(len(cells))
     unreadable = values.is_infinite().fill_null(False) if numeric else cells.is_not_null()
-    return Numbers(values.set(unreadable, None), pl.Series(dtype=pl.String).clear(len(cells)), unreadable)
+    return Numbers(values.set(unreadable, None), no_text(len(cells)), unreadable)

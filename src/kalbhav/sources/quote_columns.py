@@ -83,5 +83,5 @@ VOCABULARY = Vocabulary(
 
 def is_quote_header(found: Collection[str]) -> bool:
     return any(name in found for name in FIGURES) and any(
-        name in found for name in ("date", "month", "market", "commodity")
+        name in found for name in ("date", "day", "month", "market", "commodity")
     )

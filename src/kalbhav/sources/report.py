@@ -55,10 +55,10 @@ class Report:
     def note(self, text: str) -> None:
         self._notes[text] += 1
 
-    def count(self, what: str, number: float) -> None:
-        if number:
+    def count(self, what: str, rows: pl.Series) -> None:
+        if number := int(rows.sum()):
             self._counted.add(what)
-            self._notes[what] += int(number)
+            self._notes[what] += number
 
     def warn(self, what: str) -> None:
         """For callers from Python, who get the quotes alone."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kalbhav.sources.cells import count_true, matching
+from kalbhav.sources.cells import count_true, matching, no_text
 from kalbhav.sources.header import Table
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import FIGURES, NEEDED
@@ -28,6 +28,7 @@ class Sections:
     def __init__(self, table: Table, options: Options) -> None:
         titles = [text_of(row) for row in table.titles or ()]
         self.title, self.footer = " ".join(titles), ""
+        self._titles = set(titles) - {table.body.sheet}
         self.bare_field: str | None = None
         self._options = options
         self._at_top = True
@@ -52,7 +53,7 @@ class Sections:
         for name in STATED:
             values = pl.Series([fact.get(name) for fact in facts], dtype=pl.String)
             if name in self._current or values.count():
-                column = pl.Series(name, dtype=pl.String).clear(len(body)).scatter(rows, values)
+                column = no_text(len(body)).scatter(rows, values)
                 carried = pl.Series(name, [self._current.get(name)], pl.String).append(column).forward_fill()
                 stated[name], self._current[name] = carried[1:], carried[-1]
 
@@ -62,16 +63,22 @@ class Sections:
         quote_lines = body.lines.set(remarks, None)
         amid = quote_lines.shift(-1) - quote_lines.shift(1) == 2
         cut_short = (body.lines - quote_lines.shift(1) == 1) & (body.filled() > 1) & ~_labelled(table)
-        return Outline(remarks, silent & (amid | cut_short).fill_null(False), stated)
+        # An unused name may have been meant for the rows below it.
+        names = nothing.clone().scatter(rows, pl.Series([self._is_name(text) for text in texts]))
+        unused = names & quote_lines.backward_fill().is_not_null() & quote_lines.forward_fill().is_not_null()
+        return Outline(remarks, silent & (amid | cut_short | unused).fill_null(False), stated)
+
+    def _is_name(self, text: str) -> bool:
+        return bool(_BARE_NAME.fullmatch(text)) and text not in self._titles
 
     def _field_of_bare_lines(self, table: Table, leading: list[str], texts: list[str]) -> str | None:
         """Lines such as `Onion` name what has no column, if the table opens with one and only one thing is lacking."""
-        if not any(map(_BARE_NAME.fullmatch, leading)):
+        if not any(map(self._is_name, leading)):
             return None
         said = {name for text in leading for name in facts_in(text)} | self._current.keys()
         lacking = [name for name in NEEDED if name not in table.header and name not in said]
         open_fields = [name for name in lacking if not self._options.get(name)]
-        several = len({text for text in texts if _BARE_NAME.fullmatch(text)}) > 1
+        several = len({text for text in texts if self._is_name(text)}) > 1
         for fields in (open_fields, lacking if several else []):
             if len(fields := [name for name in fields if name != "state"]) == 1:
                 return fields[0]
@@ -79,7 +86,7 @@ class Sections:
 
     def _facts(self, text: str) -> dict[str, str]:
         facts = facts_in(text)
-        if not facts and self.bare_field and _BARE_NAME.fullmatch(text):
+        if not facts and self.bare_field and self._is_name(text):
             return {self.bare_field: text.partition(APART)[0]}
         return facts
 

@@ -8,7 +8,7 @@ import polars as pl
 from kalbhav import limits
 from kalbhav.quotes import FILE, QUOTE_SCHEMA, as_quotes
 from kalbhav.sources import figures, provenance
-from kalbhav.sources.cells import count_true, parse_text, quoted
+from kalbhav.sources.cells import count_true, no_text, parse_text, quoted
 from kalbhav.sources.dates import DateParser, order_in_heading
 from kalbhav.sources.fill_down import FillDown
 from kalbhav.sources.header import Table
@@ -28,7 +28,7 @@ class Sheet:
         self._numbers = NumberParser()
 
     def quotes(self, table: Table) -> pl.DataFrame:
-        table, numbers, stated, strays = self._quote_rows(table)
+        table, numbers, stated, strays = self._quote_rows(_with_day_as_date(table))
         if not len(table.body):
             self._report.add_faults(strays)
             return pl.DataFrame(schema=QUOTE_SCHEMA)
@@ -43,7 +43,7 @@ class Sheet:
         columns = {name: self._names(name, cells[name], stated.get(name), faults) for name in NAMES}
         columns["date"] = self._days(table, cells["date"], stated.get("date"), faults)
         figures.check_readable(table, numbers, faults)
-        default_unit = stated.get("unit", pl.Series(dtype=pl.String).clear(len(table.body)))
+        default_unit = stated.get("unit", no_text(len(table.body)))
         if "unit" in given:
             default_unit = default_unit.fill_null(given["unit"])
         columns |= figures.prices(table, numbers, default_unit, faults, self._report)
@@ -53,14 +53,14 @@ class Sheet:
 
         empty = columns["modal_price"].is_null() & columns["arrivals_tonnes"].is_null()
         faults.add(empty & ((columns["min_price"] > 0) | (columns["max_price"] > 0)), lambda _: "no modal price")
-        self._report.count("Rows with neither a price nor arrivals", (empty & ~faults.left_out).sum())
+        self._report.count("Rows with neither a price nor arrivals", empty & ~faults.left_out)
         self._report.add_faults(strays, faults)
         return as_quotes(pl.DataFrame(columns), FILE).filter(~(empty | faults.left_out))
 
     def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series], Faults]:
         """The table without its totals and remarks, its numbers, what remarks say of each row, and strays."""
         totals = table.totals((*NEEDED, "district", "date"), ("variety", "grade"))
-        self._report.count("Rows of totals or averages passed over", totals.sum())
+        self._report.count("Rows of totals or averages passed over", totals)
         table = replace(table, body=table.body.where(~totals))
         numbers = self._numbers.parse(
             {name: table.cells(name) for name in FIGURES},
@@ -118,6 +118,14 @@ class Sheet:
             lambda row: f"the date {days[row]} is before {limits.FIRST_DATE.year} or more than a year ahead",
         )
         return days
+
+
+def _with_day_as_date(table: Table) -> Table:
+    """A column `Day` holds whole dates, unless it has a date or a month beside it."""
+    positions = table.header.positions
+    if "day" not in positions or {"date", "month"} & positions.keys():
+        return table
+    return replace(table, header=replace(table.header, positions=positions | {"date": positions["day"]}))
 
 
 def _shown(cells: pl.Series, row: int) -> str:

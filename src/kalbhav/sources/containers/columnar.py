@@ -20,7 +20,7 @@ def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column
             metadata = pq.read_metadata(file)
             _check_size(metadata, max_rows)
             schema = metadata.schema.to_arrow_schema()
-            names = schema.names if every_column else wanted(schema.names, vocabulary)
+            names = schema.names if every_column else _wanted(schema.names, vocabulary)
             # As dictionaries, a name that fills a million rows is unpacked once.
             text = [field.name for field in schema if field.name in names and not pa.types.is_nested(field.type)]
             reader = pq.ParquetFile(file, read_dictionary=text, pre_buffer=False)
@@ -37,7 +37,7 @@ def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column
         raise KalbhavError("It is a damaged or incomplete Parquet file. Copy or export it again.") from error
 
 
-def wanted(headings: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+def _wanted(headings: Sequence[str], vocabulary: Vocabulary) -> list[str]:
     """The headings worth loading."""
     return [heading for heading in headings if vocabulary.meaning(heading)] or list(headings[:1])
 

@@ -14,14 +14,13 @@ from kalbhav.sources.containers.grid import PIECE_ROWS, Grid, numbered, trimmed
 PIECE_CHARACTERS = 32_000_000
 _SEPARATORS = ",;\t|"
 _LINES_IN_A_CELL = 20
-_LINE_LENGTH = 100_000
 
 
 def read_delimited(file: TextIO, vocabulary: Vocabulary) -> Iterator[Grid]:
     separator, first_line, continues = None, 1, False
     while text := _next_piece(file):
         lines = pl.Series("text", [text.removesuffix("\n")]).str.split("\n").explode()
-        if (lines.str.len_bytes() > _LINE_LENGTH).any():
+        if (lines.str.len_bytes() > limits.LINE_LENGTH).any():
             _refuse_long_line(lines[lines.str.len_bytes().arg_max() or 0])
         separator = separator or _separator(lines, vocabulary)
         if '"' in text:
@@ -34,19 +33,19 @@ def read_delimited(file: TextIO, vocabulary: Vocabulary) -> Iterator[Grid]:
 
 def _next_piece(file: TextIO) -> str:
     """Whole lines, ending outside any quoted cell."""
-    parts = [file.read(PIECE_CHARACTERS), file.readline(_LINE_LENGTH + 1)]
+    parts = [file.read(PIECE_CHARACTERS), file.readline(limits.LINE_LENGTH + 1)]
     quotes = sum(part.count('"') for part in parts)
     while quotes % 2 and len(parts) < _LINES_IN_A_CELL:
-        parts.append(file.readline(_LINE_LENGTH + 1))
+        parts.append(file.readline(limits.LINE_LENGTH + 1))
         quotes += parts[-1].count('"')
     return "".join(parts).replace("\ufeff", "")  # each of several files joined together brings its mark
 
 
 def _refuse_long_line(line: str) -> None:
-    cells = re.split(f"[{_SEPARATORS}]", line[: 2 * _LINE_LENGTH])
+    cells = re.split(f"[{_SEPARATORS}]", line[: 2 * limits.LINE_LENGTH])
     limits.check_columns(len(cells))
     limits.check_cell_length(max(map(len, cells)))
-    limits.check(len(line.encode()), _LINE_LENGTH, "bytes in one line", "Shorten or delete that line.")
+    limits.check(len(line.encode()), limits.LINE_LENGTH, "bytes in one line", "Shorten or delete that line.")
 
 
 def _separator(lines: pl.Series, vocabulary: Vocabulary) -> str:

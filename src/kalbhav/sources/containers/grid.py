@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from kalbhav import limits
+from kalbhav.sources.cells import no_text
 
 Row = tuple[str | None, ...]
 
@@ -32,7 +33,7 @@ class Grid:
 
     def column(self, position: int) -> pl.Series:
         if position >= self.cells.width:
-            return pl.Series(dtype=pl.String).clear(len(self))
+            return no_text(len(self))
         return self.cells.to_series(position)
 
     def filled(self, first_position: int = 0) -> pl.Series:

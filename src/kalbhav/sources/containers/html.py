@@ -15,7 +15,7 @@ _NESTING = ("table", "div")
 
 def read_html(text: str) -> Grid:
     page = _Page()
-    parser = etree.HTMLParser(target=page)  # type: ignore[call-arg]
+    parser = etree.HTMLParser(target=page)  # type: ignore[arg-type]
     parser.feed(text)
     parser.close()
     return trimmed(Grid(cells_of(page.rows), numbered(len(page.rows)), "row"))

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import polars as pl
 from lxml import etree
 
 from kalbhav import limits
 from kalbhav.errors import KalbhavError
 from kalbhav.sources.columns import Vocabulary
-from kalbhav.sources.containers.grid import Grid, cells_of, check_cell_lengths
+from kalbhav.sources.containers.grid import Grid, cells_of, check_cell_lengths, numbered
 
 _BETWEEN_DOCUMENTS = re.compile(r"\s*")
 
@@ -159,7 +158,7 @@ class _Records:
                 cells = cells_of(run.rows)
                 for column in cells:
                     check_cell_lengths(column)
-                numbers = pl.int_range(run.first, run.first + len(cells), eager=True)
+                numbers = numbered(len(cells), run.first)
                 yield Grid(cells, numbers, "record", tuple(map(_text, run.keys)), _text(run.title))
 
 
