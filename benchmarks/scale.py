@@ -20,6 +20,7 @@ import polars as pl
 from kalbhav import clock
 from kalbhav.archive import Archive
 from kalbhav.home import Home
+from kalbhav.parallel import map_jobs
 
 COMMODITIES, ACTIVE_SERIES, SERIES = 350, 30_000, 178_000
 ACTIVE_DAYS, ENDED_DAYS, ENDED_COHORTS = 2_000, 237, 5
@@ -47,14 +48,16 @@ def generate(folder: Path, fraction: float, nights: int) -> None:
     shares = 1 / (np.linspace(0, COMMODITIES, round(COMMODITIES * fraction), endpoint=False) + 6)
     last_day = clock.today() - timedelta(days=1)
     (folder / "files").mkdir(parents=True)
-    recent = []
-    for index, active in enumerate(np.round(ACTIVE_SERIES * fraction * shares / shares.sum()).astype(int)):
-        quotes = commodity_quotes(index, active, last_day)
-        recent.append(quotes.filter(pl.col("date") > last_day - timedelta(days=nights + REREAD_DAYS)))
-        quotes = quotes.filter(published(last_day - timedelta(days=nights)))
-        repeated = pl.concat([quotes, quotes.sample(fraction=REPEATED, seed=index)])
-        repeated.write_parquet(folder / "files" / f"{index:03}.parquet")
-    pl.concat(recent).write_parquet(folder / "nights.parquet")
+    actives = np.round(ACTIVE_SERIES * fraction * shares / shares.sum()).astype(int)
+
+    def write_commodity(index: int) -> pl.DataFrame:
+        quotes = commodity_quotes(index, actives[index], last_day)
+        known = quotes.filter(published(last_day - timedelta(days=nights)))
+        repeated = pl.concat([known, known.sample(fraction=REPEATED, seed=index)])
+        repeated.write_parquet(folder / "files" / f"{index:03}.parquet", compression="lz4")
+        return quotes.filter(pl.col("date") > last_day - timedelta(days=nights + REREAD_DAYS))
+
+    pl.concat(map_jobs(write_commodity, range(len(actives)), "Simulating")).write_parquet(folder / "nights.parquet")
 
 
 def published(day: date) -> pl.Expr:

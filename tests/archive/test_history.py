@@ -176,3 +176,13 @@ def test_without_a_usable_price_the_message_says_what_to_do(archive):
         archive.history()
     assert archive.history(day(5)).series.is_empty()
     assert archive.series().collect().is_empty()
+
+
+def test_a_homes_covariates_reach_its_history(archive, home):
+    archive.add(daily([900] * 40))
+    home.covariates.mkdir()
+    assert archive.history().covariate_names == []
+    (home.covariates / "weather.csv").write_text("date,state,rain\n2023-12-20,Karnataka,7\n", encoding="utf-8")
+    history = archive.history()
+    (name,) = history.covariate_names
+    assert 7 in history.covariate(name, history.series["series_id"].to_list(), 40)

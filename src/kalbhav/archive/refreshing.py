@@ -50,7 +50,7 @@ def refresh(batches: Sequence[Batch], own_aliases: Path, files: Files, previous:
     prices = {key: base.prices.get(key, {}) if base else {} for key in identities["commodity_key"].unique().sort()}
     dated = {name: [_unchanged(files.read(base.tables[name]), changes)] if base else [] for name in _DATED_TABLES}
     jobs = _jobs(changes, identities, spans_of(batches), prices, files)
-    for new_prices, new_rows in map_jobs(_recompute, jobs, "Cleaning"):
+    for new_prices, new_rows in map_jobs(_recompute, jobs, "Cleaning", shared=True):
         prices.update(new_prices)
         for name, rows in zip(_DATED_TABLES, new_rows, strict=True):
             dated[name].append(rows)

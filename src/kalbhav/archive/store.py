@@ -18,11 +18,12 @@ from kalbhav.archive.catalog import PRICE_SCHEMA, CachedPrices, Catalog, Damaged
 from kalbhav.archive.cleaning import FATES
 from kalbhav.archive.coordinates import with_coordinates
 from kalbhav.archive.identity import UNKNOWN
+from kalbhav.archive.lazy_covariates import LazyCovariates
 from kalbhav.archive.origin import default_origin
 from kalbhav.archive.redirects import redirects
 from kalbhav.commodity_classes import commodity_class
 from kalbhav.errors import KalbhavError
-from kalbhav.history import Covariates, History
+from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
 
@@ -106,7 +107,8 @@ class Archive:
         labels = catalog.labels(self._files).before(origin)
         labels = replace(labels, markets=with_coordinates(labels.markets, self.home.coordinates, self.home.cache))
         years = {label: catalog.prices[key] for key, label in labels.commodities["commodity_key", "commodity"].rows()}
-        return History(origin, labels.table(), CachedPrices(self._files, years), self._covariates(), self.simulated)
+        covariates = LazyCovariates(self.home.covariates) if self.home.covariates.is_dir() else None
+        return History(origin, labels.table(), CachedPrices(self._files, years), covariates, self.simulated)
 
     def default_origin(self) -> date:
         return default_origin(self._table("days"))
@@ -255,13 +257,6 @@ class Archive:
 
     def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return self._files.read(self._catalog().tables[name], columns)
-
-    def _covariates(self) -> Covariates | None:
-        if not self.home.covariates.is_dir():
-            return None
-        from kalbhav.covariates import load_covariates
-
-        return load_covariates(self.home.covariates)
 
     def _first_seen_in(self, batch: Batch, catalog: Catalog) -> tuple[list[str], list[str]]:
         """The markets and the commodities all of whose rows are in this batch."""
