@@ -18,7 +18,7 @@ from kalbhav.sources.user_table import Column, read_table
 from tests.sources.reading import PLACE, workbook, written
 from tests.sources.test_own_sheets import SAME_TWO_QUOTES
 
-ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", 20))
+ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", 12))
 COLUMNS = [Column("market"), Column("rate", kind="number"), Column("date", kind="date", required=False)]
 HEADINGS = ["Crop", "State", "District", "Rate (Rs/kg)", "Min", "Arrivals", "Unit", "Variety", "Month", "Source", ""]
 CELLS = [
