@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
+from types import CodeType
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from kalbhav.outlook import Outlook
@@ -38,6 +40,22 @@ class Refusal(Exception):
         self.headers = {"retry-after": str(retry_after)} if retry_after else {}
 
 
+class _SharedCode(BytecodeCache):
+    """Compiling a template takes as long as a hundred renderings, so the languages share the result."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.key)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.code
+
+
+_COMPILED = _SharedCode()
+
+
 class Renderer:
     def __init__(self, languages: Mapping[str, Language], static: bool = False) -> None:
         """A `static` site has no server behind it, so its pages leave out the forms."""
@@ -61,6 +79,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_COMPILED,
         )
 
         name = partial(local_name, language)
@@ -100,6 +119,8 @@ class Renderer:
             content_policy=CONTENT_POLICY,
             theme_colour=THEME_COLOUR,
         )
+        for template in environment.list_templates():  # now, so that no visitor waits for it
+            environment.get_template(template)
         return environment
 
 

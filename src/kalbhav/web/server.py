@@ -1,5 +1,6 @@
 """Running the app."""
 
+import gc
 import socket
 
 import uvicorn
@@ -27,6 +28,8 @@ def run(home: Home, listener: socket.socket) -> None:
     server = make_server(home)
     host, port = listener.getsockname()[:2]
     note(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl+C stops it).")
+    # The catalog is many small objects that live long. Walking them all would stall requests now and then.
+    gc.freeze()
     server.run([listener])
 
 

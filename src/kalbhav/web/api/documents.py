@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kalbhav import clock
-from kalbhav.evidence import Case
+from kalbhav.evidence.cases import LABEL_COLUMNS, Case
 from kalbhav.horizon import MEDIAN, QUANTILE_COLUMNS
 from kalbhav.outlook import Outlook
 from kalbhav.web import facts
@@ -83,7 +83,8 @@ def series_forecast(outlook: Outlook, listing: Listing) -> dict[str, Any]:
 
 def case_info(case: Case, weight: float) -> dict[str, Any]:
     prices = {"prices_before": _rounded(case.prices_before), "prices_after": _rounded(case.prices_after)}
-    return vars(case) | prices | {"weight": weight, "last_price": round(case.last_price, 2)}
+    labels = {name: getattr(case, name) for name in (*LABEL_COLUMNS, "origin")}
+    return labels | prices | {"weight": weight, "last_price": round(case.last_price, 2)}
 
 
 def _rounded(values: np.ndarray) -> list[float | None]:

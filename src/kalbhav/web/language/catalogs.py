@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from babel.dates import format_date, get_day_names
@@ -80,20 +80,23 @@ def check_language(code: str) -> str:
     return code
 
 
-def _read(paths: Iterable[Path]) -> Mapping[str, str]:
-    entries = {}
-    for path in filter(Path.exists, paths):
-        try:
-            catalog = read_po(path.read_text(encoding="utf-8-sig").splitlines(), abort_invalid=True)
-        except (PoFileError, UnicodeError) as error:
-            raise KalbhavError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
-        for entry in catalog:
-            if entry.id and entry.string and not entry.fuzzy:
-                source, translation = str(entry.id), str(entry.string)
-                if placeholders(source) != placeholders(translation):
-                    raise KalbhavError(
-                        f"{path}, line {entry.lineno}: the translation of {source!r} must have the same "
-                        "{placeholders}, untranslated."
-                    )
-                entries[source] = translation
-    return entries
+def _read(paths: Iterable[Path]) -> dict[str, str]:
+    """The entries of those catalogs that exist, a later one's in place of an earlier one's."""
+    catalogs = (_entries(path, path.read_bytes()) for path in paths if path.exists())
+    return {source: translation for catalog in catalogs for source, translation in catalog.items()}
+
+
+@cache
+def _entries(path: Path, content: bytes) -> Mapping[str, str]:
+    try:
+        catalog = read_po(content.decode("utf-8-sig").splitlines(), abort_invalid=True)
+    except (PoFileError, UnicodeError) as error:
+        raise KalbhavError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
+    entries = [entry for entry in catalog if entry.id and entry.string and not entry.fuzzy]
+    for entry in entries:
+        if placeholders(str(entry.id)) != placeholders(str(entry.string)):
+            raise KalbhavError(
+                f"{path}, line {entry.lineno}: the translation of {entry.id!r} must have the same {{placeholders}}, "
+                "untranslated."
+            )
+    return {str(entry.id): str(entry.string) for entry in entries}

@@ -1,0 +1,91 @@
+import io
+
+import polars as pl
+import pytest
+
+from kalbhav.advice import Lot, Storage, advise
+from kalbhav.web.language.numbers import rupees
+from tests.advice.invented import MONDAY, day
+from tests.web.sites import client_of, parsed, shown, village
+
+ADVICE = "/en/advice/malur_onion.html"
+ROOM = "/en/room/malur.html"
+LOTS = "farmer,commodity,quintals\n=Asha,Onion,10\n<b>रवि</b>,प्याज़,5\n"
+TERMS = {"capacity": "12", "room_temperature": "0", "fee": "1"}
+
+
+@pytest.fixture
+def client(village_home):
+    """With an allowance of requests of its own."""
+    return client_of(village_home)
+
+
+def test_form_shows_three_fields_and_folds_the_rest(client):
+    form = parsed(client.get(ADVICE)).forms[0]
+
+    assert set(form.xpath(".//*[@name and not(ancestor::details)]/@name")) == {"quintals", "storage", "cash_days"}
+    assert "offer" in form.xpath(".//details[not(@open)]//@name")
+
+
+def test_answer_has_the_advisers_own_figures(client):
+    expected = advise(village(), 3, Lot(10, Storage.AMBIENT, cash_by=day(14), radius_km=0), MONDAY)
+
+    text = shown(parsed(client.get(f"{ADVICE}?quintals=१०&storage=ambient&cash_days=14&radius_km=0&offer=")))
+
+    assert expected.expected_gain > 0
+    assert f"{expected.plan.day:%A}, {expected.plan.day.day} July" in text
+    assert f"Expected gain over selling now +{rupees(expected.expected_gain)}" in text
+    assert f"Chance of doing worse {round(10 * expected.chance_worse)} in 10" in text
+    assert f"In a bad case (1 in 10) +{rupees(expected.bad_case)}" in text
+
+
+@pytest.mark.parametrize("quintals", ["", "-5", "abc", "1,5", "nan", "inf", "99999999", "9" * 400])
+def test_a_bad_quantity_is_named_and_the_rest_of_the_form_is_kept(client, quintals):
+    page = parsed(client.get(ADVICE, params={"quintals": quintals, "offer": "2100", "storage": "cold"}), 400)
+
+    assert "How many quintals? Give a number from 0.01 to 10,000." in shown(page)
+    assert (page.forms[0].fields["offer"], page.forms[0].fields["storage"]) == ("2100", "cold")
+
+
+def test_the_advisers_refusal_is_translated(client):
+    response = client.get("/hi/advice/kolar_onion.html?quintals=1&storage=none&room_temperature=4")
+
+    assert "तापमान सिर्फ़ कोल्ड रूम के लिए है।" in shown(parsed(response, 400))
+
+
+def test_room_plan_takes_typed_lots_with_local_crop_names(client):
+    text = shown(parsed(client.post(ROOM, data=TERMS | {"lots": LOTS, "pooled": "on"})))
+
+    assert "Store 12 quintals. The room has space for 12." in text
+    assert "<b>रवि</b> · Onion" in text
+
+
+def test_room_plan_from_a_file_downloads_as_csv_in_which_names_stay_text(client):
+    upload = {"file": ("lots.csv", LOTS.replace(",", ";").encode("utf-8-sig"))}
+
+    response = client.post(ROOM, data=TERMS | {"download": "csv"}, files=upload)
+
+    assert set(pl.read_csv(io.BytesIO(response.content))["farmer"]) == {"'=Asha", "<b>रवि</b>"}
+
+
+@pytest.mark.parametrize(
+    ("lots", "message"),
+    [
+        ("", "The lots cannot be read"),
+        ("a,b\n1,2", "The lots cannot be read"),
+        ("farmer,commodity,quintals\nAsha,Onion,-1", "Line 2 Give a number from 0.01 to 10,000."),
+        ("farmer,commodity,quintals\nAsha,Mango,1", "Line 2 There is no forecast for Mango at Malur."),
+    ],
+)
+def test_bad_lots_get_their_cause_and_no_path_of_the_server(client, lots, message):
+    page = parsed(client.post(ROOM, data=TERMS | {"lots": lots}), 400)
+
+    assert message in shown(page)
+    assert "tmp" not in shown(page).lower()
+    assert page.get_element_by_id("lots").text_content() == lots
+
+
+def test_a_workbook_is_refused_with_the_way_out(client):
+    response = client.post(ROOM, data=TERMS, files={"file": ("lots.xlsx", b"PK\x03\x04\xff\xfe")})
+
+    assert "Save it as CSV" in shown(parsed(response, 400))

@@ -1,0 +1,187 @@
+import re
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kalbhav.errors import KalbhavError
+from kalbhav.web.language import numbers
+from kalbhav.web.language.catalogs import SHIPPED, Language, placeholders, preferred
+from kalbhav.web.language.sounds import skeleton, spoken_words
+from kalbhav.web.language.transliteration import BLOCKS, script_of, transliterate
+from scripts.update_catalogs import TRANSLATED, extract_messages, read_catalog
+from tests.web.sites import client_of, crawl, parsed, shown
+
+# The language switch, a licence, file formats, and the names of a table's columns.
+_MEANT_IN_ROMAN = re.compile(r"English|GeoNames \(CC BY 4.0\)|°C|CSV|UTF-8|KB|farmer,commodity,quintals")
+
+
+@pytest.fixture(scope="module")
+def messages():
+    return extract_messages()
+
+
+def entries(code, name):
+    return {entry.id: entry.string for entry in read_catalog(SHIPPED / code / name) if entry.id and not entry.fuzzy}
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+def test_every_message_in_the_templates_and_code_is_translated_with_its_placeholders(code, messages):
+    translations = entries(code, "messages.po")
+
+    assert {"Last price", "How many quintals?", "Sell now at {market}."} <= set(messages)
+    assert [message for message in messages if not translations.get(message)] == [], "see docs/web.md"
+    assert set(translations) == set(messages), "run scripts/update_catalogs.py"
+    assert [message for message in messages if placeholders(message) != placeholders(translations[message])] == []
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+@pytest.mark.parametrize("name", ["crops.po", "places.po"])
+def test_every_name_is_translated_into_the_languages_own_script(code, name):
+    names = entries(code, name)
+    scripts = {script_of(letter) for local in names.values() for letter in local if letter.isalpha()}
+
+    assert set(names) >= set(entries("hi", name))
+    assert all(names.values())
+    assert scripts == {script_of(Language(code).name)}
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+def test_no_english_is_left_on_any_page(village_home, code):
+    client = client_of(village_home)
+    pages = crawl(client, f"/{code}/index.html")
+    for path in (
+        *(f"advice/{name}.html?quintals=10" for name in ("kolar_onion", "kolar_tomato", "hosur_onion", "nashik_onion")),
+        "advice/kolar_tomato.html?quintals=10&storage=cold&room_temperature=0&offer=900000",
+        "advice/kolar_onion.html?quintals=",
+        "board/kolar.html",
+        "search.html?q=kolar+onion",
+        "near.html?lat=13&lon=78",
+        "offline.html",
+        "forecast/nothing.html",
+    ):
+        response = client.get(f"/{code}/{path}")
+        assert response.status_code < 500
+        pages[path] = parsed(response, response.status_code)
+
+    for path, page in pages.items():
+        words = page.xpath("//text()[not(ancestor::code)] | //@aria-label")
+        assert page.get("lang") == code
+        assert re.findall("[A-Za-z]+", _MEANT_IN_ROMAN.sub("", " ".join(words))) == [], path
+
+
+def test_nearly_all_real_quotes_are_of_crops_in_the_catalog_and_all_states_are(real_data):
+    quotes = pl.read_parquet(real_data / "prices" / "national-2026-july.parquet", columns=["state", "commodity"])
+    hindi = Language("hi")
+
+    known = [name for name in quotes["commodity"].unique() if hindi.crops.knows(name)]
+    assert quotes["commodity"].is_in(known).mean() > 0.99
+    assert all(map(hindi.places.knows, quotes["state"].unique()))
+
+
+@pytest.mark.parametrize(
+    ("header", "code"),
+    [
+        ("hi-IN,hi;q=0.9,en;q=0.8", "hi"),
+        ("en;q=0.5, TA-in; q=0.8", "ta"),
+        ("bn,or;q=0.2", "or"),
+        ("mr;q=0,kn;q=x", "default"),
+        ("", "default"),
+    ],
+)
+def test_accept_language_picks_the_most_wanted(header, code):
+    assert preferred(header, "default") == code
+
+
+def test_root_follows_the_switch_then_the_browser_then_the_operators_setting(home):
+    home.root.mkdir()
+    home.settings.write_text('language = "or"', encoding="utf-8")
+    client = client_of(home)
+
+    assert client.get("/").url.path == "/or/index.html"
+    assert client.get("/", headers={"accept-language": "kn"}).url.path == "/kn/index.html"
+    assert client.get("/", headers={"accept-language": "kn", "cookie": "language=ta"}).url.path == "/ta/index.html"
+
+
+def test_switch_keeps_the_page_and_its_query(client):
+    links = parsed(client.get("/en/search.html?q=kolar")).xpath("//nav[@class='languages']/a/@href")
+
+    assert links == [f"../{code}/search.html?q=kolar" for code in ("en", *TRANSLATED)]
+
+
+def test_an_operators_corrections_win_and_a_broken_one_is_named(tmp_path):
+    (tmp_path / "hi").mkdir()
+    (tmp_path / "hi" / "places.po").write_text('msgid "Malur"\nmsgstr "मालूरु"\n', encoding="utf-8-sig")
+    messages = tmp_path / "hi" / "messages.po"
+    messages.write_text('msgid "Why"\nmsgstr "कारण"\n', encoding="utf-8")
+
+    hindi = Language("hi", tmp_path)
+
+    assert (hindi.say("Why"), hindi.say("Forecast")) == ("कारण", "अनुमान")
+    assert hindi.places.local("Malur APMC") == "मालूरु मंडी"
+    messages.write_text('msgid "{count} km"\nmsgstr "{संख्या} किमी"\n', encoding="utf-8")
+    with pytest.raises(KalbhavError, match=r"messages\.po, line 1.*placeholders"):
+        Language("hi", tmp_path)
+
+
+def test_a_town_is_not_translated_as_the_crop_of_its_name():
+    tamil = Language("ta")
+
+    assert (tamil.crops.local("Mahua"), tamil.places.local("Mahua")) == ("இலுப்பை", "மஹுஆ")
+
+
+def test_geonames_spelling_is_used_only_where_it_sounds_like_the_name():
+    places = Language("hi").places
+
+    assert places.local("Cuttack APMC", ("କଟକ", "कटक")) == "कटक मंडी"
+    assert places.local("Allahabad", ("प्रयागराज",)) == "अल्लहाबाद"
+
+
+@given(st.from_regex("[A-Za-z]{1,14}", fullmatch=True), st.sampled_from(list(BLOCKS)))
+def test_any_word_is_written_wholly_in_assigned_letters_of_the_script(word, script):
+    written = transliterate(word, script)
+
+    assert written.isprintable()
+    assert set(map(script_of, written)) == {script}
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("Lasalgaon", "लासलगाव", "लासलगांव", "ಲಾಸಲ್‌ಗಾಂವ್"),
+        ("Cuttack", "कटक", "କଟକ", "கட்டக்"),
+        ("Dindigul", "திண்டிகுல்", "डिंडीगुल"),
+    ],
+)
+def test_spellings_of_a_name_in_any_script_share_a_skeleton(spellings):
+    assert len({skeleton(*spoken_words(spelling)) for spelling in spellings}) == 1
+
+
+@pytest.mark.parametrize("text", ["Kolar", "kol", "Kolaar", "कोलार", "କୋଲାର", "ಕೋಲಾರ", "கோலார்"])
+def test_search_finds_a_market_in_any_script(client, text):
+    links = parsed(client.get("/en/search.html", params={"q": text})).xpath("//main//a/@href")
+
+    assert links[0] == "market/kolar.html"
+
+
+@pytest.mark.parametrize("text", ["malur onion", "प्याज मालूर", "ಮಾಲೂರು ಈರುಳ್ಳಿ", "வெங்காயம் malur", "कांदा मालुर"])
+def test_search_for_a_market_and_a_crop_leads_to_the_forecast(client, text):
+    links = parsed(client.get("/en/search.html", params={"q": text})).xpath("//main//a/@href")
+
+    assert links == ["forecast/malur_onion.html"]
+
+
+@pytest.mark.parametrize("text", ["zzzz", "<>", "\x00", "aeiou " * 50])
+def test_search_for_nothing_known_says_so(client, text):
+    assert "Nothing was found" in shown(parsed(client.get("/en/search.html", params={"q": text})))
+
+
+def test_numbers_are_grouped_in_lakhs_and_crores():
+    assert list(map(numbers.rupees, (0.4, 999.6, 123456, -12345678))) == ["₹0", "₹1,000", "₹1,23,456", "−₹1,23,45,678"]
+    assert list(map(numbers.rupees_per_kg, (1200, 1255, 123456))) == ["₹12", "₹12.55", "₹1,235"]
+
+
+@given(st.integers(-(10**12), 10**12))
+def test_a_number_reads_back_as_it_was_written(number):
+    assert numbers.read_number(numbers.grouped(number)) == number
