@@ -121,7 +121,8 @@ def timed(label: str, folder: Path, *arguments: object) -> dict:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{label} failed.")
-    print(f"{label}: {time.perf_counter() - start:.1f} s, peak {usage.ru_maxrss * 1024 / 1e9:.2f} GB", flush=True)
+    cpu = f"CPU {usage.ru_utime:.1f} s user and {usage.ru_stime:.1f} s system"
+    print(f"{label}: {time.perf_counter() - start:.1f} s ({cpu}), peak {usage.ru_maxrss * 1024 / 1e9:.2f} GB")
     return json.loads(output)
 
 

@@ -14,7 +14,12 @@ from kalbhav.models import create_model
 from kalbhav.models.checked import checked_predict
 from tests.bench.folders import ORIGINS, write_folder
 
-SETTINGS = {"last_value": {}, "seasonal_naive": {}, "ets_lite": {}, "lightgbm": {"cases": 1500, "trees": 15, "rate": 0.12}}
+SETTINGS = {
+    "last_value": {},
+    "seasonal_naive": {},
+    "ets_lite": {},
+    "lightgbm": {"cases": 1500, "trees": 15, "rate": 0.12},
+}
 each_baseline = pytest.mark.parametrize("name", SETTINGS)
 
 

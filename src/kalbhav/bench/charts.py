@@ -34,7 +34,9 @@ def _date_axis(axes: Axes, ticks: int) -> None:
 
 
 def _legend(figure: Figure, axes: Axes, labels: list[str]) -> None:
-    figure.legend(axes.lines[: len(labels)], labels, loc="outside lower center", ncols=min(len(labels), 5))
+    figure.legend(
+        axes.lines[: len(labels)], labels, loc="outside lower center", ncols=len(labels) if len(labels) <= 6 else 4
+    )
 
 
 def draw_intervals(comparison: Comparison, figure: Figure) -> None:
