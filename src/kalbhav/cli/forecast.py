@@ -105,9 +105,7 @@ def explain(
     print(f"{forecast_text.heading(outlook)}\n\n{forecast_text.one_forecast(outlook, row)}\n")
     if evidence := outlook.evidence(row):
         if outlook.case_share < 1:
-            print(
-                f"The cases of {outlook.evidence_model} make {outlook.case_share:.0%} of this blend; the rest has none to show."
-            )
+            print(f"{outlook.evidence_model}'s cases make {outlook.case_share:.0%} of this blend; the rest has none.")
         print(forecast_text.cases(evidence, cases))
     elif outlook.support is None:
         print(f"{model} has no cases to show. `--model analog` has.")

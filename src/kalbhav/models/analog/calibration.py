@@ -17,7 +17,7 @@ from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.analog.moments import quoted_around
 from kalbhav.models.case_quantiles import Distribution, each_distribution
 
-_NETWORK_SHARE = 0.65
+_NETWORK_SHARE = 0.7
 _EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin
 _CHECKED_SERIES = 48
 # The days that share a miss rate, and for each how many days of outcomes the nominal rate counts as.
@@ -25,9 +25,9 @@ _FIRST_WEEK = np.arange(HORIZON) < 7
 _NOMINAL_MISS_RATE = 0.2
 _NOMINAL_DAYS = 400
 # The logarithm of the stretch: at rest, for each unit of expected move over the range's width, and of excess misses.
-_AT_REST = np.where(_FIRST_WEEK, 0.0, 0.0)
+_AT_REST = np.where(_FIRST_WEEK, 0.04, 0.01)
 _PER_MOVE = 0.3
-_PER_MISS = 1.0
+_PER_MISS = 1.3
 _OUTERMOST = 0.002
 
 _NOMINAL = np.array(QUANTILES)
