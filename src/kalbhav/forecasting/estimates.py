@@ -5,18 +5,19 @@ gaps, give the market's price now; their cases give what may follow.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import NormalDist
 
 import numpy as np
 import polars as pl
 
-from kalbhav.evidence import Evidence, Support
+from kalbhav.evidence import Support
 from kalbhav.forecasting.nearness import market_distances, with_points
 from kalbhav.history import History, Panel, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.baselines.spreads import carried_forward
+from kalbhav.models.case_quantiles import Distribution, each_distribution
 
 # An estimate is given for this long after the last gathered quote.
 ESTIMATE_DAYS = 180
@@ -38,7 +39,7 @@ _DEPARTURE_HALF_LIFE = 10
 _GAP_HALF_LIFE = 90
 
 _NORMAL = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
-_LADDER = np.linspace(0.002, 0.998, 499)
+_OUTERMOST_LEVEL = 0.002
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,12 @@ def estimated_support(estimates: Sequence[Estimate], support: Support, series: S
         if len(lenders):
             leaves[row] = support.leaves[lenders[trees % len(lenders)], trees]
             levels[row] = support.levels[lenders].mean(axis=0)
-        if evidence := estimated.evidence(row):
-            levels[row] = _levels_of(_widened(evidence.quantiles(), estimates[row].doubt), evidence)
+
+    def widen(row: int, cases: Distribution) -> None:
+        wanted = _widened(cases.outcomes_at(levels[row]), estimates[row].doubt)
+        levels[row] = np.clip(cases.levels_at(wanted), _OUTERMOST_LEVEL, 1 - _OUTERMOST_LEVEL)
+
+    each_distribution(estimated, widen)
     return estimated
 
 
@@ -184,9 +189,3 @@ def _widened(quantiles: np.ndarray, doubt: float) -> np.ndarray:
     """Add an independent error to (30, 9) prices: in logarithms, distances from the median add as squares."""
     median = quantiles[:, [MEDIAN]]
     return median * np.exp(np.sign(_NORMAL) * np.hypot(np.log(quantiles / median), doubt * _NORMAL))
-
-
-def _levels_of(prices: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """(30, 9): the levels at which the evidence's quantiles come nearest to these prices."""
-    ladders = replace(evidence, levels=np.tile(_LADDER, (HORIZON, 1))).quantiles()
-    return np.array([np.interp(day, ladder, _LADDER) for day, ladder in zip(prices, ladders, strict=True)])

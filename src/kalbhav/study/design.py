@@ -50,8 +50,8 @@ class Design(BaseModel):
     model: str = DEFAULT_MODEL  # stands in the strict tables, and forecasts the hidden markets
     seed: NonNegativeInt = 0
 
-    markets: PositiveInt | Literal["all"] = 10  # tested, for each commodity
-    validation_markets: PositiveInt | Literal["all"] = 2
+    markets: PositiveInt | Literal["all"] = 6  # tested, for each commodity
+    validation_markets: PositiveInt | Literal["all"] = 1
     refit_days: PositiveInt = 168
     step_days: Values[PositiveInt] = paper.STEP_DAYS
     look_back: PositiveInt = LOOK_BACK
