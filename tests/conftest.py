@@ -32,7 +32,7 @@ def history():
 def analog(history):
     from kalbhav.models import create_model
 
-    model = create_model("analog")
+    model = create_model("analog", {"networks": 2})
     model.fit(history)
     return model
 

@@ -17,7 +17,7 @@ from kalbhav.forecasting.nearness import market_distances, with_points
 from kalbhav.history import History, Panel, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.baselines.spreads import carried_forward
-from kalbhav.models.case_quantiles import Distribution, each_distribution
+from kalbhav.models.case_quantiles import Distribution, summarise
 
 # An estimate is given for this long after the last gathered quote.
 ESTIMATE_DAYS = 180
@@ -86,11 +86,11 @@ def estimated_support(estimates: Sequence[Estimate], support: Support, series: S
             leaves[row] = support.leaves[lenders[trees % len(lenders)], trees]
             levels[row] = support.levels[lenders].mean(axis=0)
 
-    def widen(row: int, cases: Distribution) -> None:
+    def widen(row: int, cases: Distribution) -> np.ndarray:
         wanted = _widened(cases.outcomes_at(levels[row]), estimates[row].doubt)
-        levels[row] = np.clip(cases.levels_at(wanted), _OUTERMOST_LEVEL, 1 - _OUTERMOST_LEVEL)
+        return np.clip(cases.levels_at(wanted), _OUTERMOST_LEVEL, 1 - _OUTERMOST_LEVEL)
 
-    each_distribution(estimated, widen)
+    summarise(estimated, widen)
     return estimated
 
 

@@ -11,7 +11,7 @@ from kalbhav.evidence.weighted import nominal_levels
 from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.parallel import map_jobs
 
-_SERIES_A_JOB = 100
+_SERIES_A_JOB = 50
 # A case's outcome and its slot travel as one integer, so that one vectorised sort orders both. Positive floats sort as
 # their bits do, with NaN last.
 _ONE = int(np.float32(1).view(np.uint32))
@@ -41,29 +41,24 @@ class Distribution(NamedTuple):
         return _interpolate(outcomes, self.outcomes, self.middles, self.counts)
 
 
-def summarise(support: Support) -> Summary:
+def summarise(support: Support, calibrate: Callable[[int, Distribution], np.ndarray] | None = None) -> Summary:
+    """`calibrate`, given a row and its cases, returns the levels to use, which are written into the support."""
+    table, answered = support.table, np.flatnonzero(support.answered)
+    outcome_bits = table.outcome.view(np.uint32)
     ratios = np.full((len(support.leaves), HORIZON, len(QUANTILES)), np.nan)
     not_above = np.full(ratios.shape[:2], np.nan)
 
-    def read_off(row: int, cases: Distribution) -> None:
-        ratios[row], not_above[row] = cases.outcomes_at(support.levels[row]), cases.not_above
-
-    each_distribution(support, read_off)
-    return Summary(ratios * support.last_price[:, None, None], 1 - nominal_levels(not_above, support.levels))
-
-
-def each_distribution(support: Support, visit: Callable[[int, Distribution], None]) -> None:
-    """Call `visit` for each series that has cases, on several threads."""
-    table, answered = support.table, np.flatnonzero(support.answered)
-    outcome_bits = table.outcome.view(np.uint32)
-
-    def visit_rows(first: int) -> None:
+    def read_off(first: int) -> None:
         for row in answered[first : first + _SERIES_A_JOB]:
             keys, weights = _gather(outcome_bits, table.leaf_starts, table.leaf_cases, support.leaves[row])
             keys.sort(axis=1)
-            visit(row, Distribution(*_accumulate(keys, weights)))
+            cases = Distribution(*_accumulate(keys, weights))
+            if calibrate:
+                support.levels[row] = calibrate(row, cases)
+            ratios[row], not_above[row] = cases.outcomes_at(support.levels[row]), cases.not_above
 
-    list(map_jobs(visit_rows, range(0, len(answered), _SERIES_A_JOB), shared=True))
+    list(map_jobs(read_off, range(0, len(answered), _SERIES_A_JOB), shared=True))
+    return Summary(ratios * support.last_price[:, None, None], 1 - nominal_levels(not_above, support.levels))
 
 
 @njit(cache=True, nogil=True)
@@ -132,7 +127,11 @@ def _interpolate(wanted: np.ndarray, known: np.ndarray, values: np.ndarray, coun
     found = np.empty(wanted.shape)
     for day in range(HORIZON):
         for column in range(wanted.shape[1]):
-            above = np.searchsorted(known[day, : counts[day]], wanted[day, column])
+            above, size = 0, counts[day]
+            while size > 1:
+                above += size // 2 if known[day, above + size // 2] < wanted[day, column] else 0
+                size -= size // 2
+            above += known[day, above] < wanted[day, column]
             low, high = max(above - 1, 0), min(above, counts[day] - 1)
             along = (
                 (wanted[day, column] - known[day, low]) / (known[day, high] - known[day, low]) if high > low else 0.0

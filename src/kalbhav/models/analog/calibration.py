@@ -6,16 +6,14 @@ and by how often the ranges of the commodity's last weeks have missed.
 """
 
 import zlib
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
-from kalbhav.evidence import Support
 from kalbhav.history import Panel
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.analog.moments import quoted_around
-from kalbhav.models.case_quantiles import Distribution, each_distribution
+from kalbhav.models.case_quantiles import Distribution
 
 _NETWORK_SHARE = 0.7
 _EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin
@@ -28,9 +26,8 @@ _NOMINAL_DAYS = 400
 _AT_REST = np.where(_FIRST_WEEK, 0.04, 0.01)
 _PER_MOVE = 0.3
 _PER_MISS = 1.3
-_OUTERMOST = 0.002
 
-_NOMINAL = np.array(QUANTILES)
+_NOMINAL = np.tile(QUANTILES, (HORIZON, 1))
 
 
 def earlier_forecasts(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
@@ -53,19 +50,16 @@ def excess_misses(quantiles: np.ndarray, changes: np.ndarray) -> np.ndarray:
     return rates
 
 
-def calibrated(support: Support, guide: np.ndarray, misses: np.ndarray) -> Support:
-    """`guide` holds the networks' (series, 30, 9) changes in log price, and `misses` each series' excess misses."""
+def calibration(guide: np.ndarray, misses: np.ndarray) -> Callable[[int, Distribution], np.ndarray]:
+    """From the networks' (series, 30, 9) changes in log price and each series' excess misses, for `summarise`."""
     move = np.abs(guide[..., MEDIAN]) / np.maximum(guide[..., -1] - guide[..., 0], 1e-3)
-    stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses)
-    levels = support.levels.copy()
-    each_distribution(support, partial(_aim, levels, guide, stretch))
-    return replace(support, levels=levels)
+    stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses)[..., None]
 
+    def levels(row: int, cases: Distribution) -> np.ndarray:
+        target = _NETWORK_SHARE * guide[row] + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(_NOMINAL))
+        median = target[:, MEDIAN, None]
+        wanted = cases.levels_at(np.exp(median + (target - median) * stretch[row]))
+        # The networks cannot express a price that stays exactly put, so the more cases did, the less the levels move.
+        return wanted + cases.unchanged[:, None] * (_NOMINAL - wanted)
 
-def _aim(levels: np.ndarray, guide: np.ndarray, stretch: np.ndarray, row: int, cases: Distribution) -> None:
-    target = _NETWORK_SHARE * guide[row] + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(levels[row]))
-    median = target[:, MEDIAN, None]
-    wanted = cases.levels_at(np.exp(median + (target - median) * stretch[row, :, None]))
-    # The networks cannot express a price that stays exactly put, so the more cases did, the less the levels move.
-    moved = _NOMINAL + (1 - cases.unchanged[:, None]) * (wanted - _NOMINAL)
-    levels[row] = np.clip(moved, _OUTERMOST, 1 - _OUTERMOST)
+    return levels

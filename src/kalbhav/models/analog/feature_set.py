@@ -25,7 +25,7 @@ class FeatureSet:
         self.traits: dict[str, Trait] = {}
 
     def add(self, name: str, values: np.ndarray, traits: Trait = Trait.NONE) -> None:
-        self.values[name], self.traits[name] = values, traits
+        self.values[name], self.traits[name] = values.astype(np.float32, copy=False), traits
 
     def add_move(self, name: str, move: np.ndarray, traits: Trait = Trait.NONE) -> None:
         """A difference of log prices."""

@@ -73,38 +73,36 @@ def carried(values: np.ndarray, limit: int) -> np.ndarray:
     return filled
 
 
-@njit(cache=True, nogil=True)
-def level_index(log_prices: np.ndarray, starts: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """(groups, days): each group's price level. Group g is the series `members[starts[g]:starts[g + 1]]`.
+@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+def level_index(by_day: np.ndarray) -> np.ndarray:
+    """(days,): the common level of (days, series) log prices. It is NaN where nobody has reported for long.
 
     Each day the level moves by the clipped mean gap between the quotes and their series' usual spreads to it, so that
-    it does not jump with who happens to report. It is NaN where nobody has reported for long.
+    it does not jump with who happens to report. The inner loops have no branches, so that they vectorise.
     """
-    groups, days = len(starts) - 1, log_prices.shape[1]
-    index = np.empty((groups, days), np.float32)
-    spread, quotes, seen = np.zeros(len(members)), np.zeros(len(members)), np.zeros(len(members), np.int64)
-    for group in range(groups):
-        level, usual_count, latest = 0.0, 0.0, -_FORGET_SPREAD_DAYS - 1
-        for day in range(days):
-            total, count = 0.0, 0.0
-            for slot in range(starts[group], starts[group + 1]):
-                quote = log_prices[members[slot], day]
-                if not np.isnan(quote):
-                    if day - seen[slot] > _FORGET_SPREAD_DAYS:
-                        quotes[slot] = 0
-                    if quotes[slot]:
-                        total += min(max(quote - spread[slot] - level, -_GAP_CLIP), _GAP_CLIP)
-                        count += 1
-            usual_count += 0.1 * (count - usual_count)
-            # A thin day, such as a Sunday, moves the level only part of the way.
-            level += total / (count + 0.15 * usual_count + 0.3)
-            for slot in range(starts[group], starts[group + 1]):
-                quote = log_prices[members[slot], day]
-                if not np.isnan(quote):
-                    quotes[slot] += 1
-                    spread[slot] += max(1 / quotes[slot], _SPREAD_RATE) * (quote - level - spread[slot])
-                    seen[slot] = latest = day
-            index[group, day] = level if day - latest <= _FORGET_SPREAD_DAYS else np.nan
+    days, members = by_day.shape
+    index = np.empty(days, np.float32)
+    spread, quotes, seen = np.zeros(members), np.zeros(members), np.full(members, -np.inf)
+    level, usual_count, latest = 0.0, 0.0, -np.inf
+    for day in range(days):
+        total, count, reports = 0.0, 0.0, 0.0
+        for member in range(members):
+            gap = by_day[day, member] - spread[member] - level
+            known = (gap == gap) & (day - seen[member] <= _FORGET_SPREAD_DAYS)
+            total += min(max(gap, -_GAP_CLIP), _GAP_CLIP) if known else 0.0
+            count += 1.0 if known else 0.0
+            reports += 1.0 if gap == gap else 0.0
+        usual_count += 0.1 * (count - usual_count)
+        # A thin day, such as a Sunday, moves the level only part of the way.
+        level += total / (count + 0.15 * usual_count + 0.3)
+        for member in range(members):
+            gap = by_day[day, member] - spread[member] - level
+            earlier = quotes[member] if day - seen[member] <= _FORGET_SPREAD_DAYS else 0.0
+            spread[member] += max(1 / (earlier + 1), _SPREAD_RATE) * gap if gap == gap else 0.0
+            quotes[member] = earlier + (1.0 if gap == gap else 0.0)
+            seen[member] = float(day) if gap == gap else seen[member]
+        latest = float(day) if reports else latest
+        index[day] = level if day - latest <= _FORGET_SPREAD_DAYS else np.nan
     return index
 
 

@@ -11,12 +11,13 @@ from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
-from kalbhav.models.analog.calibration import calibrated, earlier_forecasts, excess_misses
+from kalbhav.models.analog.calibration import calibration, earlier_forecasts, excess_misses
 from kalbhav.models.analog.committee import Committee, daily_quantiles
 from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
 from kalbhav.models.analog.fitted import TREES, Fitted, learn
 from kalbhav.models.analog.moments import Moments
 from kalbhav.models.base import CaseModel
+from kalbhav.models.case_quantiles import summarise
 from kalbhav.parallel import map_jobs
 
 # They gained nothing on the tuning suites.
@@ -59,11 +60,18 @@ class Analog(CaseModel):
         self._fitted = learn(history, self._families, self._cases, self._networks, self._seed)
 
     def support(self, history: History, series: Sequence[str]) -> Support:
+        return self._answer(history, series)[0]
+
+    def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
+        return self._answer(history, series)[1]
+
+    def _answer(self, history: History, series: Sequence[str]) -> tuple[Support, np.ndarray]:
+        """Calibrating sorts the cases' outcomes, so the quantiles come with it at no cost."""
         leaves = np.full((len(series), TREES), -1, np.int32)
         levels = np.tile(np.array(QUANTILES, np.float32), (len(series), HORIZON, 1))
         last_price = np.full(len(series), np.nan)
         if self._fitted is None:
-            return Support(CaseTable.empty(), leaves, levels, last_price)
+            return Support(CaseTable.empty(), leaves, levels, last_price), np.full(levels.shape, np.nan)
 
         guide, misses = np.zeros(levels.shape), np.zeros(levels.shape[:2])
         groups = history.by_commodity(series)
@@ -75,7 +83,7 @@ class Analog(CaseModel):
                 leaves[found], guide[found] = self._fitted.leaves(seen.outputs), daily_quantiles(seen.outputs)
                 last_price[found], misses[found] = seen.last_price, seen.misses
         support = Support(self._fitted.table, leaves, levels, last_price)
-        return calibrated(support, guide, misses) if self._calibrate else support
+        return support, summarise(support, calibration(guide, misses) if self._calibrate else None).quantiles
 
     def save(self, folder: Path) -> None:
         if self._fitted:

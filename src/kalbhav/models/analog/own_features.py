@@ -73,6 +73,8 @@ def add_range(features: FeatureSet, moments: Moments) -> None:
 
 def add_arrivals(features: FeatureSet, moments: Moments) -> None:
     tonnes = _logarithm(moments.trimmed(moments.panel.arrivals))
+    if np.isnan(tonnes).all():
+        return
     means = moments.means(tonnes, (3, 15, 90))
     # A glut is the mirror image of a shortage.
     signed = Trait.OPTIONAL | Trait.SIGNED

@@ -22,8 +22,8 @@ class _Level:
 def add_peers(features: FeatureSet, moments: Moments, *, seasons: bool) -> None:
     for name, keys in (("state", ("state", "retail")), ("nation", ("retail",))):
         group = moments.panel.series.select(pl.struct(*keys).rank("dense") - 1).to_series().to_numpy().astype(np.int64)
-        starts = np.concatenate([[0], np.cumsum(np.bincount(group))])
-        level = _Level(name, level_index(moments.whole_log_prices, starts, np.argsort(group, kind="stable")), group)
+        members = (moments.whole_log_prices[group == number] for number in range(group.max() + 1))
+        level = _Level(name, np.stack([level_index(np.ascontiguousarray(prices.T)) for prices in members]), group)
         _add_moves(features, moments, level)
         _add_gaps(features, moments, level)
         if seasons:
@@ -93,6 +93,7 @@ def _add_seasons(features: FeatureSet, moments: Moments, level: _Level) -> None:
     now = lookup(level.index, groups, moments.panel_days - 1)
     features.add_move(f"{name} season level", shrunk_mean(start[:3]) - now, Trait.SHARED)
     if name == "state":
-        months = window_means(moments.whole_log_prices - level.index[level.group], 30)
-        move = lookup(months, moments.rows, then[:4] + 32) - lookup(months, moments.rows, then[:4])
+        first = max(then[3].min() - 30, 0)
+        months = window_means(moments.whole_log_prices[:, first:] - level.index[level.group, first:], 30)
+        move = lookup(months, moments.rows, then[:4] - first + 32) - lookup(months, moments.rows, then[:4] - first)
         features.add_move("own season", shrunk_mean(np.clip(move, -0.3, 0.3), zeros=1))

@@ -11,7 +11,7 @@ import polars as pl
 from kalbhav.evidence import LEAD_UP_DAYS
 from kalbhav.history import History
 from kalbhav.horizon import HORIZON
-from kalbhav.models.analog.feature_set import Trait
+from kalbhav.models.analog.feature_set import FeatureSet, Trait
 from kalbhav.models.analog.features import compute_features
 from kalbhav.models.analog.moments import Moments, quoted_around
 from kalbhav.parallel import map_jobs
@@ -19,7 +19,6 @@ from kalbhav.parallel import map_jobs
 _MOST_DAYS = 16 * 365
 # A commodity with more series-days than this is learnt from a share of its series, which bounds memory.
 _MOST_CELLS = 6_000_000
-_ARRAYS = ("features", "series_ids", "origin", "last_price", "lead_up", "outcome")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +40,16 @@ def draw_cases(history: History, count: int, families: Collection[str], seed: in
     parts = [part for part in map_jobs(partial(_draw, history, families, seed), shares, "Drawing cases") if part]
     if not parts:
         return None
-    return Sample(parts[0].traits, *(np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS))
+    feature_sets, *arrays = zip(*parts, strict=True)
+    traits = {name: trait for features in feature_sets for name, trait in features.traits.items()}
+    matrix = np.concatenate([features.matrix(list(traits)) for features in feature_sets])
+    return Sample(traits, matrix, *map(np.concatenate, arrays))
 
 
-def _draw(history: History, families: Collection[str], seed: int, share: tuple[str, int, int]) -> Sample | None:
+def _draw(
+    history: History, families: Collection[str], seed: int, share: tuple[str, int, int]
+) -> tuple[FeatureSet, *tuple[np.ndarray, ...]] | None:
+    """One commodity's features, and its part of each of a Sample's other arrays."""
     commodity, days, count = share
     random = np.random.default_rng([seed, zlib.crc32(commodity.encode())])
     ids = history.series.filter(pl.col("commodity") == commodity)["series_id"]
@@ -55,10 +60,8 @@ def _draw(history: History, families: Collection[str], seed: int, share: tuple[s
         return None
     rows, origins = np.divmod(np.sort(random.choice(cells, min(count, len(cells)), replace=False)), panel.days)
     moments = Moments(history, panel, rows, origins)
-    features = compute_features(moments, families)
-    return Sample(
-        features.traits,
-        features.matrix(list(features.traits)),
+    return (
+        compute_features(moments, families),
         panel.series["series_id"].to_numpy()[rows],
         moments.dates,
         moments.last_price,
