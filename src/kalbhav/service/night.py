@@ -167,9 +167,8 @@ class _Night:
     def _send(self, stopped_in: str | None) -> None:
         report = self._report
         kind = "failure" if report.cause else "warning" if report.all_problems else "success"
-        report.problems += send(
-            self._settings, report.title, "\n".join(filter(None, [report.cause, report.details])), kind
-        )
+        text = "\n".join(filter(None, [report.cause, report.details]))
+        report.problems += send(self._settings, report.title, text, kind)
         with self._noting("Logging the run"):
             if self._run:
                 run_log.end(self._database, self._run, report, stopped_in)

@@ -3,6 +3,7 @@
 import errno
 import logging
 import traceback
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -152,10 +153,13 @@ def send(settings: Settings, title: str, text: str, kind: str = "info") -> list[
     try:
         for position, address in enumerate(settings.report_to, 1):
             sender = apprise.Apprise()
-            if not sender.add(address.get_secret_value()):
-                faults.append(f"Address {position} of report_to is not an Apprise URL. Mend it in settings.toml.")
-            elif not sender.notify(text, title, apprise.NotifyType(kind), body_format=apprise.NotifyFormat.TEXT):
-                faults.append(f"The report did not reach address {position} of report_to. Check it and its service.")
+            fault = f"Address {position} of report_to is not an Apprise URL. Mend it in settings.toml."
+            with suppress(Exception):  # its message, too, might hold the address
+                if sender.add(address.get_secret_value()):
+                    fault = f"The report did not reach address {position} of report_to. Check it and its service."
+                    if sender.notify(text, title, apprise.NotifyType(kind), body_format=apprise.NotifyFormat.TEXT):
+                        continue
+            faults.append(fault)
     finally:
         logging.disable(logging.NOTSET)
     return faults
