@@ -77,7 +77,7 @@ def test_fan_opens_from_the_last_price_and_ends_on_the_tables_last_row(client):
     assert shown(chart) == "₹2,000 ₹3,120 ₹2,896 ₹1,888 1 Jun 30 Jun 29 Jul"
     assert (points["past"][-1] == points["likely"][0]).all()
     assert (points["outer"][0] == points["likely"][0]).all()
-    last, likely, high, low = points["likely"][0, 1], points["likely"][-1, 1], *points["outer"][29:31, 1]
+    last, likely, high, low = points["likely"][0, 1], points["likely"][-1, 1], *points["outer"][4:6, 1]
     assert (low - likely) / (low - high) == pytest.approx((2896 - 1888) / (3120 - 1888), abs=0.01)
     assert (low - last) / (low - high) == pytest.approx((2000 - 1888) / (3120 - 1888), abs=0.01)
 

@@ -47,5 +47,5 @@ def create_app(home: Home) -> FastAPI:
     app.add_route("/{address:path}", page, ["GET", "POST"], include_in_schema=False)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
     app.add_middleware(Envelope)
-    app.add_middleware(GZipMiddleware, compresslevel=6)
+    app.add_middleware(GZipMiddleware, compresslevel=5)
     return app

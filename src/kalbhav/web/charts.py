@@ -75,16 +75,21 @@ class FanChart:
     labels: tuple[Mark, Mark, Mark]  # the last day's high, likely and low prices, moved apart to be read
 
 
-def fan_chart(outlook: Outlook, listing: Listing, until: DayAhead) -> FanChart:
-    """A month of prices, then the forecast opening from the last of them. Day 0 is the origin."""
+def fan_chart(outlook: Outlook, listing: Listing, rows: Sequence[DayAhead]) -> FanChart:
+    """A month of prices, then the forecast opening from the last of them. Day 0 is the origin.
+
+    The fan runs through the table's days only. Day-to-day jitter in the quantiles would read as a message.
+    """
     past = _quoted(outlook.recent_prices[listing.row, -ACTIVE_DAYS:], -ACTIVE_DAYS)
-    last = ((listing.last_day - outlook.origin).days, listing.last_price)
-    levels = outlook.quantiles[listing.row, : until.step + 1].T.tolist()  # (9, days)
-    prices = [last[1], min(levels[0]), max(levels[-1]), *(price for _, price in past)]
-    frame = Frame((min(-ACTIVE_DAYS, last[0]), until.step), prices, (6, 38, 268, 206))
+    last, until = ((listing.last_day - outlook.origin).days, listing.last_price), rows[-1]
+    steps = [row.step for row in rows]
+    levels = outlook.quantiles[listing.row, steps].T.tolist()  # (9, rows)
+    prices = [last[1], *levels[0], *levels[-1], *(price for _, price in past)]
+    frame = Frame((min(-ACTIVE_DAYS, last[0]), until.step), prices, (6, 38, 262, 200))
+    lines = [list(zip(steps, level, strict=True)) for level in levels]
 
     def band(level: int) -> str:
-        return frame.points([last, *enumerate(levels[-1 - level]), *reversed(list(enumerate(levels[level])))])
+        return frame.points([last, *lines[-1 - level], *reversed(lines[level])])
 
     end = frame.mark(until.step, until.likely)
     high = Mark(end.x, min(frame.y(until.high), end.y - _LABEL_HEIGHT), until.high)
@@ -95,7 +100,7 @@ def fan_chart(outlook: Outlook, listing: Listing, until: DayAhead) -> FanChart:
         frame.mark(*last),
         band(0),
         band(_INNER),
-        frame.points([last, *enumerate(levels[MEDIAN])]),
+        frame.points([last, *lines[MEDIAN]]),
         end,
         (high, end, low),
     )

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
+from jinja2.runtime import Macro
 from markupsafe import Markup
 
 from kalbhav.outlook import Outlook
@@ -54,6 +55,8 @@ class _SharedCode(BytecodeCache):
 
 
 _COMPILED = _SharedCode()
+# Macros that give the same markup for the same few arguments, and that a forecast page calls again and again.
+_REMEMBERED = ("icon", "trend", "span", "when", "age", "unit_buttons", "unit_labels")
 
 
 class Renderer:
@@ -82,31 +85,31 @@ class Renderer:
             bytecode_cache=_COMPILED,
         )
 
-        name = partial(local_name, language)
-
         def in_order(items: Iterable[Any], attribute: str | None = None) -> list[Any]:
-            return sorted(items, key=lambda item: name(getattr(item, attribute) if attribute else item).casefold())
+            return sorted(
+                items, key=lambda item: local_name(language, getattr(item, attribute) if attribute else item).casefold()
+            )
 
         def in_every_language(*named: Any) -> dict[str, list[str]]:
             return {code: [local_name(other, each) for each in named] for code, other in self.languages.items()}
 
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         environment.filters.update(
-            name=name,
+            name=partial(local_name, language),
             crop_name=language.crops.local,
             place_name=language.places.local,
             in_order=in_order,
             in_words=partial(in_words, language),
             day=language.day,
             full_day=lambda day: language.day(day, "d MMM y"),
-            week_day=lambda day: language.day(day, "EEE, d MMM"),
+            week_day=lambda day: language.day(day, "EEE, d\xa0MMM"),
             grouped=numbers.grouped,
             amount=numbers.amount,
             rupees=numbers.rupees,
             per_kg=numbers.rupees_per_kg,
             percent=lambda share: f"{share:.0%}",
-            price=lambda price: _in_both_units("span", price),
-            svg_price=lambda price: _in_both_units("tspan", price),
+            price=partial(_in_both_units, "span"),
+            svg_price=partial(_in_both_units, "tspan"),
         )
         environment.globals.update(
             _=language.say,
@@ -119,11 +122,15 @@ class Renderer:
             content_policy=CONTENT_POLICY,
             theme_colour=THEME_COLOUR,
         )
+        for name, macro in vars(environment.get_template("parts.html").module).items():
+            if isinstance(macro, Macro):
+                environment.globals[name] = lru_cache(256)(macro) if name in _REMEMBERED else macro
         for template in environment.list_templates():  # now, so that no visitor waits for it
             environment.get_template(template)
         return environment
 
 
+@lru_cache(maxsize=1 << 14)
 def _in_both_units(tag: str, price: float) -> Markup:
     """The style sheet shows one of the two, so the unit changes with no script and no network."""
     return Markup(

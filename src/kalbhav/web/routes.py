@@ -71,16 +71,16 @@ class _Visit:
     async def answer(self) -> Response:
         try:
             page = await self._page()
+            if isinstance(page, Response):
+                return page
+            if page.path != self._path and self._request.method != "POST":
+                # Not permanent: which variety leads may change, and a merge may be undone.
+                return RedirectResponse(way_up(self._path) + page.path + self._query, 302)
+            return self._html(page, self._query)
         except Refusal as refusal:
             return self._refused(refusal)
         except Exception as error:
             return self._refused(broken(self._request, error))
-        if isinstance(page, Response):
-            return page
-        if page.path != self._path and self._request.method != "POST":
-            # Not permanent: which variety leads may change, and a merge may be undone.
-            return RedirectResponse(way_up(self._path) + page.path + self._query, 302)
-        return self._html(page, self._query)
 
     @property
     def _query(self) -> str:

@@ -15,9 +15,10 @@ def read_number(text: str) -> float | None:
 
 def grouped(value: float, decimals: int = 0) -> str:
     """12,34,567"""
+    if 0 < value < 99_999:  # nearly every price, and grouped as in English
+        return f"{value:,.{decimals}f}"
     whole, point, fraction = f"{abs(value):.{decimals}f}".partition(".")
-    sign = "−" if round(value, decimals) < 0 else ""
-    return sign + (_LAKH_PAIRS.sub(r"\1,", whole) if len(whole) > 3 else whole) + point + fraction
+    return ("−" if round(value, decimals) < 0 else "") + _LAKH_PAIRS.sub(r"\1,", whole) + point + fraction
 
 
 def amount(value: float, decimals: int = 2) -> str:

@@ -23,7 +23,7 @@ def forecast(catalog: Catalog, listing: Listing, today: date) -> Page:
         "listing": listing,
         "rows": rows,
         "counted_from": facts.counted_from(outlook, today),
-        "chart": charts.fan_chart(outlook, listing, rows[-1]),
+        "chart": charts.fan_chart(outlook, listing, rows),
         "arrivals": facts.arrivals(outlook, listing),
         "trading_days": facts.trading_days(outlook, listing),
         "neighbours": catalog.neighbours(listing, _NEIGHBOURS, _NEARBY_KM),
