@@ -1,0 +1,7 @@
+from collections.abc import Iterable, Sequence
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()
