@@ -1,9 +1,14 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
+from kalbhav.bench.metrics import weighted_quantile_loss
 from kalbhav.errors import KalbhavError
 from kalbhav.history import History
-from kalbhav.models import create_model, ensemble
+from kalbhav.models import create_model
+from kalbhav.models.ensemble import blend
+from kalbhav.models.ensemble.network import ScaledNetwork
 from tests.pretrained.steady import NOISE, ORIGIN, Steady, noisy_rows
 
 STEADY = "tests.pretrained.steady:Steady"
@@ -15,7 +20,7 @@ def noisy():
 
 
 def blend_of(monkeypatch, cases, **member):
-    monkeypatch.setattr(ensemble, "Analog", lambda: Steady(**cases))
+    monkeypatch.setattr(blend, "Analog", lambda: Steady(**cases))
     return create_model("ensemble", {"member": STEADY, "member_settings": member})
 
 
@@ -59,6 +64,26 @@ def test_history_too_short_to_weigh_on_gets_an_even_blend(monkeypatch):
 def test_member_settings_must_be_a_table():
     with pytest.raises(KalbhavError, match="as JSON"):
         create_model("ensemble", {"member_settings": "minutes=3"})
+
+
+def test_own_network_beats_the_last_price_in_any_company_and_survives_saving(history, tmp_path):
+    earlier = history.before(history.origin - timedelta(days=30))
+    model, again, series = ScaledNetwork(), ScaledNetwork(), earlier.active()
+    model.fit(earlier)
+    quantiles, actual = model.predict(earlier, series), history.prices(series, 30)
+    plain = create_model("last_value").predict(earlier, series)
+    assert weighted_quantile_loss(quantiles, actual) < weighted_quantile_loss(plain, actual)
+    model.save(tmp_path)
+    again.load(tmp_path)
+    np.testing.assert_allclose(again.predict(earlier, [series[7], series[0]]), quantiles[[7, 0]], rtol=1e-6)
+
+
+def test_ten_days_of_prices_give_no_answer_and_still_save(tmp_path):
+    history, model = History.from_frame(noisy_rows(days=10, series=2), ORIGIN), create_model("ensemble")
+    model.fit(history)
+    model.save(tmp_path)
+    model.load(tmp_path)
+    assert np.isnan(model.predict(history, ["m0"])).all()
 
 
 def test_cases_explain_exactly_their_share_and_survive_saving(tiny_chronos, small_history, tmp_path):

@@ -13,10 +13,13 @@ from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.analog import Analog
 from kalbhav.models.base import Model
 from kalbhav.models.checked import checked_predict
+from kalbhav.models.ensemble.network import ScaledNetwork
 from kalbhav.models.registry import create_model
 from kalbhav.models.replay import replays
 from kalbhav.progress import note, track
 from kalbhav.stored import Format
+
+OWN_NETWORK = "network"
 
 _FORMAT = Format("ensemble", 1, "Delete that model's folder, then run `kalbhav train --model ensemble`.")
 _MOST_ORIGINS = 12
@@ -31,7 +34,7 @@ _EVEN_ORIGINS = 4
 class Ensemble(Model):
     """Each quantile is `case_weights` of the cases' quantile, and the rest of the member's."""
 
-    def __init__(self, member: str = "lightgbm", member_settings: dict[str, Any] | None = None) -> None:
+    def __init__(self, member: str = OWN_NETWORK, member_settings: dict[str, Any] | None = None) -> None:
         if not isinstance(member_settings, dict | None):
             raise KalbhavError("""Give member_settings as JSON, as in --set 'member_settings={"minutes": 10}'.""")
         self.member = str(member)
@@ -80,7 +83,11 @@ class Ensemble(Model):
         return [("analog", self.case_model), ("member", self._member_model)]
 
     def _new_members(self) -> tuple[Analog, Model]:
-        return Analog(), create_model(self.member, self._member_settings)
+        if self.member != OWN_NETWORK:
+            return Analog(), create_model(self.member, self._member_settings)
+        if self._member_settings:
+            raise KalbhavError(f"The member {OWN_NETWORK} has no settings. Name another with --set member=NAME.")
+        return Analog(), ScaledNetwork()
 
     def _weigh(self, history: History) -> np.ndarray:
         """Both members are trained again on less, since one that has seen an outcome would be flattered by it."""

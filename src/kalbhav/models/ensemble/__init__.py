@@ -1,0 +1,3 @@
+from kalbhav.models.ensemble.blend import Ensemble
+
+__all__ = ["Ensemble"]
