@@ -31,13 +31,14 @@ MOST_REQUESTS = 50_000
 
 
 @contextmanager
-def server(home: Home) -> Iterator[int]:
-    """Yields its port."""
+def server(home: Home) -> Iterator[tuple[int, int]]:
+    """Yields its port and its process id."""
     command = [sys.executable, "-m", "kalbhav", "--home", str(home.root), "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stderr.readline()
-            yield int(re.search(r"127\.0\.0\.1:(\d+)", line)[1]) if "Serving" in line else sys.exit(line)
+            address = re.search(r"127\.0\.0\.1:(\d+)", line) or sys.exit(line)
+            yield int(address[1]), process.pid
         finally:
             process.terminate()
 
@@ -66,6 +67,12 @@ async def fetch_all(port: int, paths: list[str], rate: float | None, seconds: fl
     return np.array(answers), time.perf_counter() - start
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of a process's main thread, which renders the pages. NaN where there is no /proc."""
+    path = Path(f"/proc/{pid}/schedstat")
+    return int(path.read_text(encoding="ascii").split()[0]) / 1e9 if path.exists() else np.nan
+
+
 def asset_bytes(port: int) -> int:
     """Everything that a forecast page can make a phone fetch, the icons for installing included."""
     paths = [*(path for path in assets() if "board" not in path), "ta/app.webmanifest"]
@@ -87,16 +94,18 @@ def main() -> None:
     count, choose = min(round(options.rate * options.seconds), MOST_REQUESTS), random.Random(0).choice
 
     started = time.perf_counter()
-    with server(home) as port:
+    with server(home) as (port, pid):
         shared = asset_bytes(port)
         print(f"{len(slugs):,} forecasts; ready in {time.perf_counter() - started:.1f} s; assets {shared:,} bytes")
         for name, rate in (("on a timetable", options.rate), ("flat out", None)):
             paths = [f"/{choose(list(LANGUAGES))}/forecast/{choose(slugs)}.html" for _ in range(count)]
+            cpu_before = cpu_seconds(pid)
             answers, took = asyncio.run(fetch_all(port, paths, rate, options.seconds))
             p50, p99, worst = 1000 * np.quantile(answers[:, 0], [0.5, 0.99, 1])
             print(
                 f"{name}: {len(answers):,} pages, {len(answers) / took:.0f} a second; "
                 f"p50 {p50:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms; "
+                f"{1000 * (cpu_seconds(pid) - cpu_before) / len(answers):.2f} ms of server CPU a page; "
                 f"median {np.median(answers[:, 1]):,.0f} bytes, largest {answers[:, 1].max():,.0f}"
             )
 

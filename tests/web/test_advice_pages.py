@@ -47,6 +47,13 @@ def test_a_bad_quantity_is_named_and_the_rest_of_the_form_is_kept(client, quinta
     assert (page.forms[0].fields["offer"], page.forms[0].fields["storage"]) == ("2100", "cold")
 
 
+@pytest.mark.parametrize("days_from_origin", [-1, 400])
+def test_money_needed_today_means_sell_now_on_the_eve_and_long_after_a_forecast(client, today, days_from_origin):
+    today(day(days_from_origin))
+
+    assert "Sell now at Malur." in shown(parsed(client.get(f"{ADVICE}?quintals=10&cash_days=0&radius_km=0")))
+
+
 def test_the_advisers_refusal_is_translated(client):
     response = client.get("/hi/advice/kolar_onion.html?quintals=1&storage=none&room_temperature=4")
 

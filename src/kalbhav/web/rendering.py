@@ -106,7 +106,6 @@ class Renderer:
             grouped=numbers.grouped,
             amount=numbers.amount,
             rupees=numbers.rupees,
-            per_kg=numbers.rupees_per_kg,
             percent=lambda share: f"{share:.0%}",
             price=partial(_in_both_units, "span"),
             svg_price=partial(_in_both_units, "tspan"),
@@ -125,8 +124,9 @@ class Renderer:
         for name, macro in vars(environment.get_template("parts.html").module).items():
             if isinstance(macro, Macro):
                 environment.globals[name] = lru_cache(256)(macro) if name in _REMEMBERED else macro
-        for template in environment.list_templates():  # now, so that no visitor waits for it
-            environment.get_template(template)
+        # Compiled now, so that no visitor waits. A plain dict is copied for each page far faster than Jinja's chain.
+        for template in environment.list_templates():
+            environment.get_template(template).globals = environment.globals
         return environment
 
 

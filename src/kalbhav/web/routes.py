@@ -106,7 +106,7 @@ class _Visit:
         if self._path == "offline.html":
             return notices.offline()
         if self._path == "status.html":
-            shown, failing = self._served and self._served.catalog, context.live.failing
+            shown, failing = self._served.catalog if self._served else None, context.live.failing
             return await context.lookups.run(request, lambda: notices.status(context.home, shown, failing))
 
         served = self._served = context.served()

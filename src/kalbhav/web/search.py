@@ -81,7 +81,7 @@ class Search:
 
     def find(self, text: str) -> Found:
         words = spoken_words(text)[:MOST_WORDS]
-        markets, crops = ([index.scores(word) for word in words] for index in (self._markets, self._crops))
+        markets, crops = list(map(self._markets.scores, words)), list(map(self._crops.scores, words))
         listings: dict[Listing, float] = {}
         for split in range(1, len(words)):
             for place, produce in ((markets[:split], crops[split:]), (markets[split:], crops[:split])):

@@ -10,6 +10,7 @@ from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.one_lot import advise
 from kalbhav.advice.results import Advice, Plan
+from kalbhav.advice.scenarios import Futures
 from kalbhav.web.catalog import Catalog, Listing
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page
@@ -40,20 +41,21 @@ def advice(catalog: Catalog, listing: Listing, today: date, typed: Mapping[str, 
     values |= {"folded": FOLDED_FIELDS, "cash_days": CASH_DAYS}
     if "quintals" in typed:
         try:
-            if lot := _read_lot(form, today):
+            if lot := _read_lot(form, Futures(catalog.outlook, today).today):
                 values |= _answer(advise(catalog.outlook, listing.row, lot, today))
         except AdviceError as error:
             form.fault = error.note
     return Page("advice", f"advice/{listing.slug}.html", values, 400 if form.wrong or form.fault else 200)
 
 
-def _read_lot(form: Form, today: date) -> Lot | None:
+def _read_lot(form: Form, first_day: date) -> Lot | None:
+    """Days count from the advice's first day, which is not today on the eve of a forecast or after its end."""
     numbers: dict[str, Any] = {name: form.number(name, name == "quintals") for name in ("quintals", *FOLDED_FIELDS)}
     if form.wrong:
         return None
     days = CASH_DAYS.get(form.typed.get("cash_days", ""))
     storage = next((kind for kind in Storage if kind == form.typed.get("storage")), None)
-    return Lot(storage=storage, cash_by=None if days is None else today + timedelta(days=days), **numbers)
+    return Lot(storage=storage, cash_by=None if days is None else first_day + timedelta(days=days), **numbers)
 
 
 def _answer(advice: Advice) -> dict[str, Any]:

@@ -63,7 +63,7 @@ def crop(catalog: Catalog, name: str) -> Page:
 
 def search(index: Search, text: str) -> Page:
     matches = index.find(text)
-    lists = {"listings": matches.listings, "markets": matches.markets, "crops": matches.crops}
+    lists: dict[str, list] = {"listings": matches.listings, "markets": matches.markets, "crops": matches.crops}
     return Page("search", "search.html", {"text": text} | {name: items[:_RESULTS] for name, items in lists.items()})
 
 

@@ -47,8 +47,9 @@ def _plan(catalog: Catalog, market: Market, today: date, form: Form, languages: 
         for listing in market.listings
     }
     lots = [replace(lot, commodity=crops.get(name_key(lot.commodity), lot.commodity)) for lot in _lots(form)]
-    place = {"market": market.name, "state": market.state.name}
-    terms = Room(capacity, celsius, fee=fee, pooled="pooled" in form.typed, risk_percent=risk, **place)
+    terms = Room(
+        capacity, celsius, fee, market.name, market.state.name, pooled="pooled" in form.typed, risk_percent=risk
+    )
     return plan_room(catalog.outlook, lots, terms, today=today)
 
 

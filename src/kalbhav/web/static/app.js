@@ -91,6 +91,7 @@
   async function renewSaved() {
     const made = page.lang + one("#made").dataset.origin;
     const afresh = recall("renewed") !== made;
+    keep([here + "offline.html"], afresh);
     const kept = await Promise.all(Object.keys(recall("saved", {})).map((path) => keepSaved(path, afresh)));
     if (kept.some(Boolean) || !kept.length) remember("renewed", made);
   }
