@@ -72,14 +72,14 @@ def add_nights(folder: Path, nights: int) -> dict:
     for left in reversed(range(nights)):
         day = recent["date"].max() - timedelta(days=left)
         week = recent.filter(published(day), pl.col("date") > day - timedelta(days=REREAD_DAYS))
-        start = time.perf_counter()
+        start = time.process_time()
         added = archive.add(week, live=True)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     months = {"first month": seconds[:30], "last month": seconds[-30:]}
     return {
         "rows offered": len(week),
         "rows new": added.rows,
-        **{f"mean seconds, {name}": round(float(np.mean(month)), 2) for name, month in months.items()},
+        **{f"mean CPU seconds, {name}": round(float(np.mean(month)), 2) for name, month in months.items()},
         "slowest": round(max(seconds), 2),
         "batches": archive.summary()["batches"],
     }
@@ -87,13 +87,11 @@ def add_nights(folder: Path, nights: int) -> dict:
 
 def read(folder: Path) -> dict:
     """Open the history and read three years of the largest commodity, as one market's forecast does."""
-    start = time.perf_counter()
-    history = Archive(Home(folder / "home")).history()
-    opened = time.perf_counter()
-    shape = history.panel("Crop 1", 3 * 365).price.shape
+    start, cpu = time.perf_counter(), time.process_time()
+    shape = Archive(Home(folder / "home")).history().panel("Crop 1", 3 * 365).price.shape
     return {
-        "open seconds": round(opened - start, 3),
-        "panel seconds": round(time.perf_counter() - opened, 3),
+        "seconds": round(time.perf_counter() - start, 2),
+        "of CPU": round(time.process_time() - cpu, 2),
         "panel": shape,
     }
 

@@ -74,12 +74,13 @@ def test_a_missing_label_joins_only_a_sole_candidate(label, starts, count):
 
 
 def test_keys_are_fit_for_addresses_and_ids_have_six_parts():
-    names = ["ଜଟଣୀ", "ବାଙ୍କୀ", "a|b/../c", "?", "Long" * 50, "Long" * 51]
+    names = ["ଜଟଣୀ", "ବାଙ୍କୀ", "a|b/../c\x1b[2J", "?", "Long" * 50, "Long" * 51]
     found = identities(*(daily([900], market=name, commodity=name) for name in names))
     for column in ("market_key", "commodity_key"):
         assert found[column].n_unique() == len(names)
         assert all(re.fullmatch("[a-z0-9-]{1,64}", key) for key in found[column])
     assert set(found["series_id"].str.count_matches("|", literal=True)) == {5}
+    assert all(label.isprintable() for label in found["market_label"])
 
 
 def test_a_rename_changes_the_label_and_keeps_the_keys(archive):

@@ -50,6 +50,7 @@ def _drop_known(draft: Draft, files: list[str], earlier: pl.DataFrame, live: boo
     if overlapping.is_empty():
         return 0
     replaced = 0
+    commodities: list[str]
     for commodities in packed(extents.sort("commodity").select("commodity", "rows").iter_rows()):
         extent = extents.filter(pl.col("commodity").is_in(commodities))
         days = extent.select(pl.col("first").min(), pl.col("last").max()).row(0)

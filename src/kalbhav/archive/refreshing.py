@@ -96,6 +96,7 @@ def _jobs(
     sizes = identities.join(changes, on="commodity_key").group_by("since", "commodity_key")
     sized = sizes.agg(rows=(pl.col("rows") * share_read).sum()).sort("since", "commodity_key")
     jobs = []
+    keys: list[str]
     for (since,), commodities in sized.group_by("since", maintain_order=True):
         for keys in packed(commodities.select("commodity_key", "rows").iter_rows()):
             names = identities.filter(pl.col("commodity_key").is_in(keys))

@@ -30,6 +30,7 @@ STATES = {
 _MARKET_WORDS = re.compile(r"(?<![a-z])a\.?p\.?m\.?c(?![a-z])|^\s*[ps]my\s")
 _FINAL_MARKET = re.compile(r"(?<=\S)[\s_]+market\W*$")
 _RETAIL = re.compile(r"uzhavars[ah]+n[dt]h?ai|r[ay]i?th?ubaz|rbz")
+_GAPS = re.compile(r"[_\x00-\x1f\x7f-\x9f]")  # control characters could command a terminal
 _KEY_LENGTH = 40
 
 
@@ -56,7 +57,7 @@ def plain_state(name: str) -> str:
 
 def tidy(name: str) -> str:
     """A name fit to show, and to stand between the bars of a series id."""
-    words = " ".join(name.replace("|", "/").replace("_", " ").split())
+    words = " ".join(_GAPS.sub(" ", name).replace("|", "/").split())
     return words.title() if words.islower() else words
 
 

@@ -3,7 +3,7 @@
 import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,7 +27,10 @@ def import_files(
     commodity: Annotated[str | None, typer.Option(help="The commodity, for a file that does not give it.")] = None,
     market: Annotated[str | None, typer.Option(help="The market, for a file that does not give it.")] = None,
     source: Annotated[str | None, typer.Option(help="Who gathered the quotes, such as survey.")] = None,
-    date_order: Annotated[str | None, typer.Option(help="day-first, month-first or swapped.")] = None,
+    date_order: Annotated[
+        Literal["day-first", "month-first", "swapped"] | None,
+        typer.Option(case_sensitive=False, help="How to read dates such as 03/04/2024."),
+    ] = None,
     unit: Annotated[str | None, typer.Option(help="What the prices are for, such as kg or '20 kg'.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The workbook's sheet to read.")] = None,
     date: Annotated[datetime.date | None, date_option("The date, for a file that does not give it.")] = None,
