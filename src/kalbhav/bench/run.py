@@ -19,7 +19,7 @@ from kalbhav.history import Covariates
 from kalbhav.models import Model, create_model
 from kalbhav.models.checked import Prediction, checked_predict
 from kalbhav.outlook import submission_table
-from kalbhav.parallel import map_jobs
+from kalbhav.parallel import current_cluster, map_jobs
 from kalbhav.progress import note, track
 from kalbhav.stored import Format
 from kalbhav.tables import write_table
@@ -39,8 +39,14 @@ def run_model(
     parallel: bool = False,
     restart: bool = False,
 ) -> RunRecord:
-    """Write `<origin>.parquet` into `out` for each origin that it lacks. `parallel` forecasts several at once."""
+    """Write `<origin>.parquet` into `out` for each origin that it lacks.
+
+    `parallel` forecasts several origins at once, as a cluster always does.
+    """
     model = create_model(model_name, settings)
+    if cluster := current_cluster():
+        cluster.connect()  # so that a wrong address fails before the training
+        parallel = True
     covariates = _load_covariates(covariates_folder)
     wanted = RunRecord(
         name=name or model_name,

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,8 @@ from kalbhav import __version__
 from kalbhav.cli import advice, archive, bench, demo, forecast, places, service, study, web
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
+
+_CLUSTER_VARIABLE = "KALBHAV_CLUSTER"
 
 # Locals stay out of tracebacks, because they may hold a key.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -27,12 +30,21 @@ def _options(
     home: Annotated[
         Path | None, typer.Option(envvar="KALBHAV_HOME", file_okay=False, help="The folder that holds all state.")
     ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(envvar=_CLUSTER_VARIABLE, metavar="ADDRESS", help="A Dask scheduler for long work.")
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Forecast India's mandi prices 30 days ahead, show the past cases behind them, and advise to sell or store."""
     context.obj = Home.at(home)
+    if cluster is not None:
+        os.environ[_CLUSTER_VARIABLE] = cluster  # for the night that `serve --schedule` starts
+    if cluster:
+        from kalbhav.parallel import using_cluster
+
+        context.with_resource(using_cluster(cluster))
 
 
 def main(arguments: list[str] | None = None) -> None:
