@@ -1,4 +1,4 @@
-"""Time the advice on a release of all India: one lot, and a cold room of 50.
+"""Time the advice on a release of all India: one lot, and a cold room of 50, in CPU time.
 
 Usage: python benchmarks/advice.py DATA HOME
 
@@ -41,9 +41,9 @@ def rows_of(outlook: Outlook, crops: list[str], count: int) -> pl.DataFrame:
 def time_lots(outlook: Outlook) -> None:
     seconds = []
     for row, crop in rows_of(outlook, ["Tomato", "Onion", "Potato"], LOTS).select("index", "commodity").iter_rows():
-        start = time.perf_counter()
+        start = time.process_time()
         advise(outlook, row, Lot(10, Storage.COLD if crop == "Tomato" else None))
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     first, median, slowest = 1000 * np.array([seconds[0], np.median(seconds), max(seconds)])
     print(f"One lot, of {LOTS}: first {first:.0f} ms, median {median:.0f} ms, slowest {slowest:.0f} ms")
 
@@ -58,9 +58,9 @@ def time_room(outlook: Outlook) -> None:
     hardest = Policy(least_gain=0, most_chance_worse=1, forecast_error=0)
     for label, fee, policy in (("defaults", None, None), ("hardest", 0, hardest)):
         for pooled in (False, True):
-            start = time.perf_counter()
+            start = time.process_time()
             plan = plan_room(outlook, lines, Room(100, 10, fee, pooled=pooled, risk_percent=5), policy=policy)
-            print(f"Room of 50, {label}, pooled={pooled}: {time.perf_counter() - start:.2f} s, stores {plan.stored:g}")
+            print(f"Room of 50, {label}, pooled={pooled}: {time.process_time() - start:.2f} s, stores {plan.stored:g}")
 
 
 if __name__ == "__main__":

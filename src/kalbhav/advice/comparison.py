@@ -26,7 +26,7 @@ class Valuation:
 
     def __init__(self, scenarios: Scenarios, terms: Terms) -> None:
         days = np.arange(min(terms.last_day + 1, len(scenarios.chance_open)))
-        self.sales = sales = scenarios.sales._make(values[: len(days)] for values in scenarios.sales)
+        self.sales = sales = scenarios.sales.first(len(days))
         self.from_cases = scenarios.from_cases
         self.takings = proceeds.takings(sales, days[:, None], terms)
         self.mean, self.spread = self.takings.mean(axis=1), self.takings.std(axis=1)
@@ -50,7 +50,10 @@ class Options(NamedTuple):
     quintals: np.ndarray
 
     def take(self, which: np.ndarray) -> "Options":
-        return self._make(values[which] for values in self)
+        return Options(self.outlet[which], self.day[which], self.quintals[which])
+
+    def joined(self, others: "Options") -> "Options":
+        return Options(*map(np.concatenate, zip(self, others, strict=True)))
 
     def split(self) -> "Options":
         shares = len(SPLIT_SHARES)
@@ -144,7 +147,7 @@ class Comparison:
         bad = bad_case(gains)
         if (too_risky := bad < -self.bearable_loss).any():
             parts, part_gains = self.clear(options.take(too_risky).split())
-            options = Options(*map(np.concatenate, zip(options, parts, strict=True)))
+            options = options.joined(parts)
             gains, bad = np.concatenate([gains, part_gains]), np.concatenate([bad, bad_case(part_gains)])
         expected = np.where(bad >= -self.bearable_loss, gains.mean(axis=1), -np.inf)
         best = int(expected.argmax())

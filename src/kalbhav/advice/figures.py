@@ -40,7 +40,7 @@ def name_key(name: str) -> str:
 
 @cache
 def _keepings() -> dict[tuple[str, Storage], Keeping]:
-    found = {}
+    found: dict[tuple[str, Storage], Keeping] = {}
     for row in _rows("storage.csv"):
         coldest, warmest, drying, rot = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
         figures = Keeping(int(row["keeps_days"]), coldest, warmest, drying, rot, row["source"])

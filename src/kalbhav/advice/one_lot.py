@@ -66,8 +66,8 @@ def advise(outlook: Outlook, row: int, lot: Lot, today: date | None = None, poli
 def _headline(plan: Plan, lot: Lot) -> Note:
     if plan.action is Action.TAKE_OFFER:
         return note(plan.action, rupees=lot.offer)
-    parts = {"quintals": plan.quintals, "quintals_now": round(lot.quintals - plan.quintals, 4)}
-    return note(plan.action, market=plan.market, day=plan.day, km=plan.km, **parts)
+    rest = round(lot.quintals - plan.quintals, 4)
+    return note(plan.action, market=plan.market, day=plan.day, km=plan.km, quintals=plan.quintals, quintals_now=rest)
 
 
 def _selling_now(futures: Futures, comparison: Comparison, verdict: Verdict) -> Plan:
@@ -106,16 +106,21 @@ def _passed_offer(now: Plan, comparison: Comparison, offer: float) -> Plan:
 def _plans(futures: Futures, comparison: Comparison, choice: Choice | None) -> list[Plan]:
     options = _worth_showing(comparison, choice)
     advised = (choice.outlet, choice.day, choice.quintals) if choice else None
-    plans = []
-    for option, gains, verdict in zip(
-        zip(*(values.tolist() for values in options), strict=True),
-        comparison.gains(options),
-        comparison.verdicts(options),
-        strict=True,
-    ):
-        plan = _plan(futures, comparison, *option, gains, verdict)
-        plans.append(replace(plan, verdict=Verdict.ADVISED) if option == advised else plan)
-    return plans
+    each = zip(
+        *(values.tolist() for values in options), comparison.gains(options), comparison.verdicts(options), strict=True
+    )
+    return [
+        _plan(
+            futures,
+            comparison,
+            outlet,
+            day,
+            quintals,
+            gains,
+            Verdict.ADVISED if (outlet, day, quintals) == advised else verdict,
+        )
+        for outlet, day, quintals, gains, verdict in each
+    ]
 
 
 def _worth_showing(comparison: Comparison, choice: Choice | None) -> Options:
@@ -132,7 +137,7 @@ def _worth_showing(comparison: Comparison, choice: Choice | None) -> Options:
     best = np.flatnonzero((whole.outlet == choice.outlet) & (whole.day == choice.day)) if choice else ranked[:1]
     shown[best] = True
     splits = whole.take(best[expected[best] > 0]).split()
-    return Options(*map(np.concatenate, zip(whole.take(shown), splits, strict=True)))
+    return whole.take(shown).joined(splits)
 
 
 def _plan(

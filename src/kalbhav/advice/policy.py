@@ -12,7 +12,7 @@ BAD_CASE_ODDS = 10
 @dataclass(frozen=True)
 class Policy:
     least_gain: float = 0.02  # of the value of what is stored or moved
-    most_chance_worse: float = 0.25
+    most_chance_worse: float = 0.3
     forecast_error: float = 0.05  # the error of a plan's expected value, as a share of its spread
     gap_closing: float = 0.15  # the share of another market's lead that is gone on arrival
     gap_closing_daily: float = 0.03  # and this much more for each day of its last quote's age

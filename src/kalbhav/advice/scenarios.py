@@ -33,6 +33,9 @@ class Sales(NamedTuple):
     price: np.ndarray  # Rs a quintal on the first day from then on which the market trades
     delay: np.ndarray  # days until then
 
+    def first(self, days: int) -> "Sales":
+        return Sales(self.price[:days], self.delay[:days])
+
 
 @dataclass(frozen=True, eq=False)
 class Scenarios:

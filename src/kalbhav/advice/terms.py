@@ -71,7 +71,7 @@ def settle_terms(lot: Lot, commodity: str, today: date, forecast_days: int, rema
         daily_fee, flat_fee = _fees(lot, commodity, storage, remarks)
         loss_percent = _loss_in_store(lot, commodity, storage, remarks)
         if lot.cash_by is None:
-            remarks.default(Default.NO_CASH_DAY, days=min(last_day, forecast_days))
+            remarks.default(Default.NO_CASH_DAY, days=forecast_days)
 
     waiting_percent = _waiting_loss(lot, commodity, storage)
     remarks.default(Default.WAITING_LOSS, percent=waiting_percent)
@@ -100,8 +100,7 @@ def _days_left(lot: Lot, commodity: str, storage: Storage, remarks: Remarks) -> 
         return 0
     life = lot.keeps_days or (figures.days if figures else 0)
     if storage is Storage.AMBIENT and cold and life < min(cold.days, 30):
-        values = {"days": cold.days, "low": cold.coldest_c, "high": cold.warmest_c}
-        remarks.caution(Caution.COLD_KEEPS_LONGER, commodity=commodity, **values)
+        remarks.caution(Caution.COLD_KEEPS_LONGER, commodity=commodity, days=cold.days, **_range_to_state(cold))
     if not life:
         remarks.caution(Caution.NO_STORAGE_FIGURE, commodity=commodity)
         return 0
@@ -120,8 +119,15 @@ def _suits(cold: Keeping, celsius: float | None, commodity: str, remarks: Remark
     celsius = remarks.given_or(celsius, Default.ROOM_TEMPERATURE, "celsius", high, cold.source)
     suits = low - TEMPERATURE_SLACK_C <= celsius <= high + TEMPERATURE_SLACK_C
     if not suits:
-        remarks.caution(Caution.WRONG_TEMPERATURE, commodity=commodity, celsius=celsius, low=low, high=high)
+        remarks.caution(Caution.WRONG_TEMPERATURE, commodity=commodity, celsius=celsius, **_range_to_state(cold))
     return suits
+
+
+def _range_to_state(cold: Keeping) -> dict[str, float]:
+    """The published range or, for a single temperature, the slack around it."""
+    low, high = cold.coldest_c or 0.0, cold.warmest_c or 0.0
+    slack = TEMPERATURE_SLACK_C if low == high else 0.0
+    return {"low": round(low - slack, 1), "high": round(high + slack, 1)}
 
 
 def _fees(lot: Lot, commodity: str, storage: Storage, remarks: Remarks) -> tuple[float, float]:

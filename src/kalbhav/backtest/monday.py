@@ -86,7 +86,7 @@ class _Judge:
         self._adviser, self._recent, self._policy = adviser, recent, policy
         self._terms = terms = adviser.terms
         days = np.arange(min(terms.last_day + 1, HORIZON))[:, None]
-        sales = sales._make(values[: len(days)] for values in sales)
+        sales = sales.first(len(days))
         self._delay = sales.delay
         self._net = proceeds.takings(sales, days, terms) - proceeds.storage_fee(days, terms)  # (days, series)
         self._now = proceeds.selling_now(sales, terms)

@@ -12,7 +12,7 @@ from kalbhav.advice.figures import name_key
 from kalbhav.advice.policy import Policy
 from kalbhav.backtest.monday import judge_monday
 from kalbhav.errors import KalbhavError
-from kalbhav.forecasting.outlooks import make_outlook
+from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.trained import train
 from kalbhav.history import History
 from kalbhav.horizon import HORIZON
@@ -73,7 +73,7 @@ def replay(history: History, backtest: Backtest, policy: Policy | None = None) -
     note(f"Training {backtest.model} on prices before June {backtest.year}, then replaying {len(mondays)} Mondays.")
     before = history.before(date(backtest.year, 6, 1))
     model = train(backtest.model, before).model
-    companion = None if isinstance(model, CaseModel) else cast(CaseModel, train(DEFAULT_MODEL, before).model)
+    companion = None if case_model_of(model) else cast(CaseModel, train(DEFAULT_MODEL, before).model)
     job = _MondayJob(history, backtest, model, companion, crops, policy or Policy())
     tables = [table for table in map_jobs(job, mondays, f"Replaying {backtest.label}") if table is not None]
     if not any(map(len, tables)):

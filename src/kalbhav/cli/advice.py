@@ -145,7 +145,8 @@ def room(
         if out.exists() and out.samefile(lots):
             raise KalbhavError(f"The plan would replace the lots in {lots}. Give --out another name.")
     outlooks = Outlooks(home_of(context), origin, model)
-    outlook = outlooks.covering(find_lots(outlooks.series, lines, cold_room, outlooks.spellings))
+    needed = find_lots(outlooks.series, lines, cold_room, outlooks.spellings)
+    outlook = outlooks.covering(needed)
     plan = advice.plan_room(outlook, lines, cold_room, origin or clock.today(), spellings=outlooks.spellings)
     if out:
         write_table(advice.room_table(plan), out)

@@ -33,7 +33,13 @@ class Outlooks:
         if release and self._will_do(release.outlook, needed):
             return release.outlook
         ids = pl.concat([*needed, *also])["series_id"].unique().sort().to_list()
-        return self.forecaster.outlook(ids, with_cases=True)
+        outlook = self.forecaster.outlook(ids, with_cases=True)
+        if (silent := _first_absent(outlook, needed)) is not None:
+            raise KalbhavError(
+                f"{silent['market'][0]} has no quote of {silent['commodity'][0]} in the {ACTIVE_DAYS} days before "
+                f"{outlook.origin}. Import newer prices, choose another market, or give an earlier --origin."
+            )
+        return outlook
 
     def candidate(self, market: str, own: pl.DataFrame) -> pl.DataFrame:
         """Another market's series of the same commodity. Of namesakes, the one in the lot's own state."""
@@ -62,20 +68,19 @@ class Outlooks:
             outlook.origin == self.forecaster.history.origin
             and self._model in (None, outlook.model)
             and len(placed_alike) == len(outlook.series)
-            and not any(_among(outlook, wanted).is_empty() for wanted in needed)
+            and _first_absent(outlook, needed) is None
         )
 
 
 def row_of(outlook: Outlook, wanted: pl.DataFrame, variety: str | None = None) -> int:
     """The row of this variety if it is among the wanted series, and otherwise of the one traded most."""
     found = _among(outlook, wanted)
-    if found.is_empty():
-        raise KalbhavError(
-            f"{wanted['market'][0]} has no quote of {wanted['commodity'][0]} in the {ACTIVE_DAYS} days before "
-            f"{outlook.origin}. Import newer prices, choose another market, or give an earlier --origin."
-        )
     same = found.filter(pl.col("variety") == pl.lit(variety, pl.String))
     return cast(int, outlook.row(most_traded(found if same.is_empty() else same)))
+
+
+def _first_absent(outlook: Outlook, needed: Sequence[pl.DataFrame]) -> pl.DataFrame | None:
+    return next((wanted for wanted in needed if _among(outlook, wanted).is_empty()), None)
 
 
 def _among(outlook: Outlook, wanted: pl.DataFrame) -> pl.DataFrame:

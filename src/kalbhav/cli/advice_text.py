@@ -1,5 +1,7 @@
 """Advice, room plans and backtests as text for a terminal."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from kalbhav.advice.codes import Action, Caution
@@ -135,11 +137,12 @@ def backtest_text(summary: pl.DataFrame) -> str:
 
 
 def _outcome_lines(outcome: Outcome) -> list[str]:
-    side = "a loss" if outcome.bad_case <= 0 else "still a gain"
+    side = "a loss" if outcome.bad_case < 0 else "still a gain"
+    bad_case = f"{side} of Rs {abs(outcome.bad_case):,}" if outcome.bad_case else "no loss"
     return [
         f"  Expected gain over selling now: Rs {outcome.expected_gain:,}",
         f"  Chance of doing worse: {outcome.chance_worse:.0%}",
-        f"  In a bad case (one in ten): {side} of Rs {abs(outcome.bad_case):,}",
+        f"  In a bad case (one in ten): {bad_case}",
     ]
 
 
@@ -170,6 +173,6 @@ def _table(rows: list[dict], max_rows: int | None = None) -> str:
     return text_table(pl.DataFrame(rows, infer_schema_length=None), 2, max_rows)
 
 
-def _listed(title: str, notes: list[Note] | list[Note | str]) -> list[str]:
+def _listed(title: str, notes: Sequence[Note | str]) -> list[str]:
     lines = [f"  - {note if isinstance(note, str) else note.text}" for note in notes]
     return ["", f"{title}:", *lines] if lines else []

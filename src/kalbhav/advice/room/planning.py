@@ -55,7 +55,9 @@ def plan_room(
         remarks.default(Default.EQUAL_SPACE)
     rows = [cast(int, outlook.row(most_traded(found))) for found in find_lots(outlook.series, lines, room, spellings)]
     prospects = [_prospect(futures, line, row, room, policy) for line, row in zip(lines, rows, strict=True)]
-    for default in (default for prospect in prospects for default in prospect.remarks.defaults):
+    for default in (
+        default for prospect in prospects if prospect.can_be_stored for default in prospect.remarks.defaults
+    ):
         if default not in remarks.defaults:
             remarks.defaults.append(default)
 
