@@ -18,7 +18,7 @@ from kalbhav.home import Home
 from kalbhav.quotes import FILE, as_quotes
 from kalbhav.service.overview import describe, overview
 from tests.service.loopback import Loopback
-from tests.service.replay import replay, series_of
+from tests.service.replay import replay, series_of, with_rename
 
 
 def main() -> None:
@@ -34,6 +34,7 @@ def main() -> None:
     # data.gov.in publishes no arrivals.
     quotes = pl.read_parquet(arguments.data / "prices" / "national-2026-spring.parquet").drop("arrivals_tonnes")
     quotes = as_quotes(quotes.filter(pl.col("state").is_in(arguments.state) if arguments.state else True), FILE)
+    quotes = with_rename(quotes, date(2026, 4, 16))
     with Loopback() as services:
         os.environ.update(services.environment)
         cpu = time.process_time()

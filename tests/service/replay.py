@@ -15,19 +15,18 @@ RENAMED_STATE = "maharashtra"
 _DELAYS = [0] * 12 + [1] * 3 + [2] * 3 + [3] * 2
 
 
-def replay(home, services, quotes, first_night, last_night):
-    """Import the quotes before the first night, then yield each night's day and report.
+def with_rename(quotes, first_day):
+    """From that day on, one state's markets are published under new names."""
+    renamed = (pl.col("date") >= first_day) & (pl.col("state").str.to_lowercase() == RENAMED_STATE)
+    return quotes.with_columns(market=pl.when(renamed).then(pl.col("market") + " APMC").otherwise("market"))
 
-    A day without rows is an outage. From the middle night on, one state's markets are published under new names.
-    """
+
+def replay(home, services, quotes, first_night, last_night):
+    """Import the quotes before the first night, then yield each night's day and report. No rows means an outage."""
     Archive(home).add(quotes.filter(pl.col("date") < first_night))
     trading_days = set(quotes["date"].unique())
-    renamed = (pl.col("date") >= last_night - (last_night - first_night) // 2) & (
-        pl.col("state").str.to_lowercase() == RENAMED_STATE
-    )
     delay = pl.lit(pl.Series(_DELAYS)).gather(pl.struct("market", "date").hash(seed=0) % len(_DELAYS))
     served = quotes.filter(pl.col("date") >= first_night - timedelta(days=14)).with_columns(
-        market=pl.when(renamed).then(pl.col("market") + " APMC").otherwise("market"),
         reported=pl.min_horizontal(pl.col("date") + pl.duration(days=delay), max(trading_days)),
     )
     for day in pl.date_range(first_night, last_night, eager=True):
@@ -39,5 +38,4 @@ def replay(home, services, quotes, first_night, last_night):
 
 
 def series_of(home):
-    """All of the series but the market's label, which a rename changes."""
-    return Archive(home).series().drop("market").sort("series_id", "ts").collect()
+    return Archive(home).series().sort("series_id", "ts").collect()

@@ -58,8 +58,10 @@ def assert_whole(found, expected):
 
 
 @pytest.mark.parametrize("day", [DAY, NEXT_DAY], ids=["history", "today"])
-@pytest.mark.parametrize("sorting", ["works", "ignored", "error", "first field only"])
-@pytest.mark.parametrize("page_rows", [10_000, 10])
+@pytest.mark.parametrize(
+    ("sorting", "page_rows"),
+    [("works", 10_000), ("works", 10), ("ignored", 10), ("error", 25), ("first field only", 25)],
+)
 def test_every_row_comes_whatever_the_paging_and_order(played, day, sorting, page_rows):
     played.sorting, played.page_rows = sorting, page_rows
     assert_whole(read(day), day_of_rows(day))

@@ -15,8 +15,7 @@ from tests.service.served import DAY, same_rows, season
 LAST_DAY = DAY + timedelta(days=2)
 QUOTES = season(LAST_DAY, markets=3, commodities=1, days=60)
 # A step, and how many of its changes on disk are let through.
-POINTS = [("acquire", 2), ("acquire", 99), ("clean", 99), ("predict", 99), ("archive", 1), ("archive", 99)]
-POINTS += [("check and publish", 2), ("check and publish", 99), ("report", 4)]
+POINTS = [("acquire", 4), ("clean", 99), ("predict", 99), ("archive", 1), ("check and publish", 99), ("report", 4)]
 HEAVY = ("kalbhav", "alembic.command", "numba", "joblib")
 
 

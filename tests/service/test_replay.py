@@ -5,7 +5,7 @@ import polars as pl
 from kalbhav.archive import Archive
 from kalbhav.home import Home
 from kalbhav.release import overall_record
-from tests.service.replay import replay, series_of
+from tests.service.replay import replay, series_of, with_rename
 from tests.service.served import DAY, season
 
 
@@ -14,6 +14,7 @@ def test_nights_with_outages_late_reports_and_a_rename_end_like_a_single_import(
     quotes = (
         season(commodities=1, days=60).filter(~pl.col("date").is_in(nights[2:6])).with_columns(source=pl.lit("file"))
     )
+    quotes = with_rename(quotes, nights[6])
     reports = [report for _, report in replay(home, services, quotes, nights[0], DAY)]
 
     assert [report.outcome for report in reports] == ["published"] * 5 + ["held"] + ["published"] * 4

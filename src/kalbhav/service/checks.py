@@ -62,7 +62,7 @@ def _sound(outlook: Outlook, live: Outlook | None) -> Check:
 
 
 def _fallback_share(outlook: Outlook) -> float:
-    return (outlook.series["method"] == BY_FALLBACK).sum() / len(outlook.series)
+    return len(outlook.series.filter(method=BY_FALLBACK)) / len(outlook.series)
 
 
 def _rests_on_its_cases(outlook: Outlook) -> bool:

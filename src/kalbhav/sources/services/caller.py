@@ -94,12 +94,19 @@ class Caller:
         """
         factor = self._settings.pause_factor
 
-        def wait_after(error: Exception) -> bool | float:
+        def wait_after(error: BaseException) -> bool | float:
             return _THROTTLED_WAIT_SECONDS * factor if isinstance(error, _Throttled) else isinstance(error, TryAgain)
 
-        waits = {"wait_initial": _FIRST_WAIT_SECONDS * factor, "wait_max": 60 * factor, "wait_jitter": factor}
+        attempts = stamina.retry_context(
+            wait_after,
+            ATTEMPTS,
+            timeout=None,
+            wait_initial=_FIRST_WAIT_SECONDS * factor,
+            wait_max=60,
+            wait_jitter=factor,
+        )
         try:
-            for attempt in stamina.retry_context(wait_after, ATTEMPTS, timeout=None, **waits):
+            for attempt in attempts:
                 with attempt:
                     document = self._once(url, query, body, self.pause_seconds * weight * factor)
                     try:
