@@ -93,6 +93,13 @@ def test_kept_weights_have_the_best_validation_loss(tuned, small_history):
     assert np.concatenate(losses).mean() == pytest.approx(min(loss for _, loss in training["checks"]), rel=1e-4)
 
 
+def test_run_that_is_still_worse_than_zero_shot_goes_on_while_it_improves(tiny_chronos):
+    from kalbhav.models.pretrained.training import Record
+
+    record = Record(checks=[(0, 1.0), (25, 1.03), (50, 1.02)])
+    assert (record.best, record.checks_without_gain) == (0, 0)
+
+
 def test_no_time_leaves_the_zero_shot_model(tuned, tiny_chronos, small_history):
     model, series = tuned(minutes=0), small_history.active()
     model.fit(small_history)

@@ -50,8 +50,14 @@ class Record:
         return int(np.argmin([loss for _, loss in self.checks]))
 
     @property
-    def checks_since_best(self) -> int:
-        return len(self.checks) - 1 - self.best
+    def newest_is_best(self) -> bool:
+        return self.best == len(self.checks) - 1
+
+    @property
+    def checks_without_gain(self) -> int:
+        """Zero-shot is left out: the first steps often do worse than it before they do better."""
+        losses = [loss for _, loss in self.checks[1:]]
+        return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
 
 
 class Trainer:
@@ -71,17 +77,18 @@ class Trainer:
             self._check()
         record, plan = self._record, self._plan
         upcoming = islice(cycle(batches(self._examples.training, plan.step_size)), record.steps, None)
-        while record.checks_since_best < plan.patience and not self._out_of_time():
+        while record.checks_without_gain < plan.patience and not self._out_of_time():
             steps = plan.check_every - record.steps % plan.check_every
             for batch in track(islice(upcoming, steps), f"Fine-tuning from step {record.steps}", steps):
                 self._step(batch)
                 if self._out_of_time():
                     break
             self._check()
+        patient = record.checks_without_gain < plan.patience
         summary = {
             **asdict(record),
             "best_step": record.checks[record.best][0],
-            "stopped": "validation stopped improving" if record.checks_since_best >= plan.patience else "time ran out",
+            "stopped": "time ran out" if patient else "validation stopped improving",
             "validation_from": self._examples.validation_from.isoformat(),
             "device": self._network.device.type,
             "bfloat16": self._network.bfloat16,
@@ -119,14 +126,14 @@ class Trainer:
             losses = [self._losses(batch) for batch in batches(self._examples.validation, self._plan.step_size)]
         self._assign(self._weights, current)
         record.checks.append((record.steps, torch.cat(losses).mean().item()))
-        if not record.checks_since_best:
+        if record.newest_is_best:
             self._best = self._copy(self._average)
         self._count_time()
         self._save()
         loss, zero_shot = record.checks[-1][1], record.checks[0][1]
         note(
             f"Step {record.steps}, minute {record.seconds / 60:.1f} of {self._plan.minutes:g}: validation loss "
-            f"{loss:.5f}, {loss / zero_shot:.3f} of zero-shot{'' if record.checks_since_best else ', the best so far'}."
+            f"{loss:.5f}, {loss / zero_shot:.3f} of zero-shot{', the best so far' if record.newest_is_best else ''}."
         )
 
     def _count_time(self) -> None:
