@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -65,6 +66,13 @@ def test_room_plan_takes_typed_lots_with_local_crop_names(client):
 
     assert "Store 12 quintals. The room has space for 12." in text
     assert "<b>रवि</b> · Onion" in text
+
+
+def test_room_plan_is_for_its_own_market_when_the_state_has_a_namesake(serve):
+    outlook = village()
+    namesakes = replace(outlook, series=outlook.series.with_columns(pl.col("market").replace("Nashik", "Malur")))
+
+    assert "Store 12 quintals." in shown(parsed(serve(namesakes).post(ROOM, data=TERMS | {"lots": LOTS})))
 
 
 def test_room_plan_from_a_file_downloads_as_csv_in_which_names_stay_text(client):

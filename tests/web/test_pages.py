@@ -127,6 +127,14 @@ def test_evidence_and_advice_from_another_model_say_so(serve, client):
         assert "another model" not in shown(parsed(client.get(f"/en/{kind}/{ONION}")))
 
 
+def test_a_blend_says_how_much_of_it_the_cases_make(serve):
+    blend = serve(replace(village(), model="ensemble", case_share=0.6))
+
+    for kind in ("why", "advice"):
+        assert "make up 60% of the forecast" in shown(parsed(blend.get(f"/en/{kind}/{ONION}")))
+    assert blend.get("/api/v1/evidence?market=kolar&commodity=onion").json()["release"]["case_share"] == 0.6
+
+
 def test_every_page_credits_the_source_and_fresh_real_prices_raise_no_alert(client):
     pages = crawl(client, "/en/index.html")
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import httpx
+import pytest
 
 from kalbhav.service import schedule
 from kalbhav.service.publishing import publish
@@ -58,6 +59,27 @@ def test_a_damaged_new_release_leaves_the_old_one_served_and_is_reported(home, c
     assert client.get("/healthz").json()["status"] == "unreadable release"
     assert "series.parquet fails its checksum" in caplog.text
     assert "cannot be read" in shown(parsed(client_of(home).get(FORECAST), 503))
+
+
+@pytest.mark.parametrize("spoilt", ["database", "settings"])
+def test_a_database_or_settings_spoilt_while_serving_leave_the_forecasts_and_the_status_page_up(home, spoilt):
+    publish(home, outlook_of(Market(price=1111)))
+    client = client_of(home)
+    getattr(home, spoilt).write_bytes(b"broken" * 1000)
+
+    client.app.state.context.live.refresh()
+
+    assert "₹1,111" in client.get(FORECAST).text
+    status = shown(parsed(client.get("/en/status.html")))
+    assert "cannot be read" in status
+    assert "There has been none" not in status
+
+
+@pytest.mark.parametrize("typed", ["hi", "HI", "Hindi", "हिन्दी"])
+def test_the_default_language_may_be_set_by_its_code_or_its_name(home, monkeypatch, typed):
+    monkeypatch.setenv("KALBHAV_LANGUAGE", typed)
+
+    assert client_of(home).get("/", follow_redirects=False).headers["location"] == "hi/index.html"
 
 
 def test_serve_binds_to_loopback_and_starts_no_schedule_unless_asked(kalbhav, home, monkeypatch):

@@ -42,7 +42,7 @@ def write_site(
     if release is None:
         raise KalbhavError("No forecasts have been published yet. Run `kalbhav daily` first, or try `kalbhav demo`.")
     catalog, today, renderer = Catalog(release, states, commodities), clock.today(), Renderer(languages, static=True)
-    default = load_settings(home).language
+    default = check_language(load_settings(home).language)
     start = Page("languages", "index.html", {"default": default if default in languages else next(iter(languages))})
 
     pages = dict(_pages(home, catalog, today))

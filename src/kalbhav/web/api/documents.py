@@ -26,6 +26,7 @@ def release_info(catalog: Catalog) -> models.ReleaseInfo:
         origin=outlook.origin,
         model=outlook.model,
         evidence_model=outlook.evidence_model,
+        case_share=outlook.case_share,
         simulated=outlook.simulated,
         stale=facts.is_stale(outlook, clock.today()),
         credit="Simulated prices. Places: GeoNames (CC BY 4.0)." if outlook.simulated else _CREDIT,

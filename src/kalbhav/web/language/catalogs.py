@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache, lru_cache
 from pathlib import Path
 
+from babel import Locale
 from babel.dates import format_date, get_day_names
 from babel.messages.pofile import PoFileError, read_po
 
@@ -59,8 +60,12 @@ class Language:
         return format_date(day, pattern, locale=self.code)
 
 
+def corrections_folder(home: Home) -> Path:
+    return home.root / "locale"
+
+
 def load_languages(home: Home) -> dict[str, Language]:
-    return {code: Language(code, home.root / "locale") for code in LANGUAGES}
+    return {code: Language(code, corrections_folder(home)) for code in LANGUAGES}
 
 
 def preferred(accept_language: str, default: str) -> str:
@@ -74,10 +79,12 @@ def preferred(accept_language: str, default: str) -> str:
     return max(weights, key=weights.__getitem__, default=default)
 
 
-def check_language(code: str) -> str:
-    if code not in LANGUAGES:
-        raise KalbhavError(f"There is no language {code!r}. Choose from: {', '.join(LANGUAGES)}.")
-    return code
+def check_language(typed: str) -> str:
+    """The code of a language, from that code or from its name in English or in itself."""
+    for code, (own_name, _) in LANGUAGES.items():
+        if typed.strip().casefold() in (code, own_name.casefold(), str(Locale(code).english_name).casefold()):
+            return code
+    raise KalbhavError(f"There is no language {typed!r}. Choose from: {', '.join(LANGUAGES)}.")
 
 
 def _read(paths: Iterable[Path]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from kalbhav import clock, release
+from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 from kalbhav.release.folder import newest_quote
 from kalbhav.web.catalog import Catalog
@@ -13,14 +14,18 @@ UNPUBLISHED = N_("No forecasts have been published yet. Please come back later."
 
 
 def status(home: Home, catalog: Catalog | None, failing: bool = False) -> Page:
-    run = release.status(home)["last_run"]
+    try:
+        run, overall, logs_read = release.status(home)["last_run"], release.overall_record(home), True
+    except KalbhavError:  # the release's watcher meets the same fault, and logs it
+        run, overall, logs_read = None, [], False
     values = {
         "catalog": catalog,
-        "failing": failing,
+        "failing": failing or not logs_read,
+        "logs_read": logs_read,
         "newest_quote": catalog and newest_quote(catalog.outlook),
         "run": run,
         "started_at": run and datetime.fromisoformat(run["started_at"]).astimezone(clock.INDIA),
-        "overall": release.overall_record(home),
+        "overall": overall,
     }
     return Page("status", "status.html", values)
 

@@ -10,6 +10,7 @@ from typing import Any
 from kalbhav.advice import Room, plan_room, read_lots
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.results import RoomPlan
+from kalbhav.advice.room.lots import LotLine
 from kalbhav.errors import KalbhavError
 from kalbhav.web.catalog import Catalog, Market
 from kalbhav.web.language.catalogs import Language
@@ -47,13 +48,19 @@ def _plan(catalog: Catalog, market: Market, today: date, form: Form, languages: 
         for listing in market.listings
     }
     lots = [replace(lot, commodity=crops.get(name_key(lot.commodity), lot.commodity)) for lot in _lots(form)]
+    # By its key, since another district of the state may have a market of the same name.
     terms = Room(
-        capacity, celsius, fee, market.name, market.state.name, pooled="pooled" in form.typed, risk_percent=risk
+        capacity, celsius, fee, market.key, market.state.name, pooled="pooled" in form.typed, risk_percent=risk
     )
-    return plan_room(catalog.outlook, lots, terms, today=today)
+    try:
+        return plan_room(catalog.outlook, lots, terms, today=today)
+    except AdviceError as error:
+        if error.note.values.get("market") == market.key:
+            error.note.values["market"] = market.name
+        raise
 
 
-def _lots(form: Form) -> list[Any]:
+def _lots(form: Form) -> list[LotLine]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "lots.csv"
         path.write_text(form.typed.get("lots", ""), encoding="utf-8", newline="")
