@@ -7,8 +7,6 @@ FOLDER/home is left behind, for timing forecasts on it. Each job runs in a proce
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import time
 from datetime import date, timedelta
@@ -16,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from processes import measure
 
 from kalbhav import clock
 from kalbhav.archive import Archive
@@ -108,20 +107,6 @@ def describe(folder: Path) -> dict:
         "active": len(archive.history().active()),
         **{f"{part} MB": size >> 20 for part, size in sizes.items()},
     }
-
-
-def measure(name: str, command: list[str]) -> None:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, encoding="utf-8") as process:
-        output = process.stdout.read().strip().splitlines()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{name} failed.")
-    gigabytes = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{name}: {time.perf_counter() - start:.1f} s, {cpu:.1f} s of CPU, {gigabytes:.2f} GB", flush=True)
-    if output and output[-1].startswith("{"):
-        print(f"  {output[-1]}", flush=True)
 
 
 def main() -> None:
