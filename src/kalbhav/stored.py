@@ -18,9 +18,13 @@ MANIFEST = "manifest.json"
 DRAFT_PREFIX = ".draft-"
 
 
+def _draft_name() -> str:
+    return f"{DRAFT_PREFIX}{uuid.uuid4().hex[:12]}"
+
+
 def _draft_beside(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f"{DRAFT_PREFIX}{uuid.uuid4().hex[:12]}{path.suffix}")
+    return path.with_name(_draft_name() + path.suffix)
 
 
 def _flush(path: Path) -> None:
@@ -46,6 +50,48 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_unwritable(path: Path) -> Iterator[None]:
+    """For a file that the user named, whose failure would otherwise name its draft or a folder above it."""
+    try:
+        yield
+    except OSError as error:
+        raise KalbhavError(
+            f"Cannot write {path}: {error.strerror or error}. Close it if another program has it open, or choose "
+            "another path."
+        ) from error
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before long work, a path at which no file can be made."""
+    if path.is_dir():
+        raise KalbhavError(f"{path} is a folder. Give a file's name.")
+    with explaining_unwritable(path):
+        trial = next(folder for folder in path.absolute().parents if folder.exists()) / _draft_name()
+        trial.touch()
+        trial.unlink()
+
+
+def discard(folder: Path) -> bool:
+    """Delete a folder whole or not at all. Windows refuses while a server has one of its files mapped."""
+    doomed = folder.with_name(_draft_name())
+    try:
+        folder.rename(doomed)
+    except OSError:
+        return False
+    shutil.rmtree(doomed, ignore_errors=True)
+    return True
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Delete what killed runs left directly in a folder. Nothing may be writing there."""
+    for draft in folder.glob(f"{DRAFT_PREFIX}*"):
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,17 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.stored import replacing
+from kalbhav.stored import check_writable, explaining_unwritable, replacing
 
 # A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def check_table_path(path: Path) -> None:
-    """Refuse a name that `write_table` cannot serve. Call it before long work."""
+    """Refuse a path that `write_table` cannot serve. Call it before long work."""
     if path.suffix.lower() not in (".parquet", ".csv"):
         raise KalbhavError(f"Cannot tell what to write from the name {path.name!r}. End it in .parquet or .csv.")
+    check_writable(path)
 
 
 def without_formulas(table: pl.LazyFrame) -> pl.LazyFrame:
@@ -25,7 +26,7 @@ def without_formulas(table: pl.LazyFrame) -> pl.LazyFrame:
 def write_table(table: pl.DataFrame | pl.LazyFrame, path: Path) -> None:
     """Write Parquet or CSV, by the name's ending, whole or not at all."""
     check_table_path(path)
-    with replacing(path) as draft:
+    with explaining_unwritable(path), replacing(path) as draft:
         if path.suffix.lower() == ".csv":
             without_formulas(table.lazy()).sink_csv(draft)
         else:

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import polars as pl
 import pytest
 
 from kalbhav.errors import KalbhavError
 from kalbhav.stored import MANIFEST, Format
-from kalbhav.tables import write_table
+from kalbhav.tables import check_table_path, write_table
 
 THING = Format("thing", 1, "Make it again.")
 
@@ -37,3 +39,23 @@ def test_a_newer_format_is_refused(folder):
 def test_no_text_cell_of_a_csv_is_a_formula_and_numbers_stay_numbers(tmp_path):
     write_table(pl.DataFrame({"name": ["=1+1", " @x", "-2", "a=b"], "gain": [-1, 2, 3, 4]}), tmp_path / "t.csv")
     assert pl.read_csv(tmp_path / "t.csv").rows() == [("'=1+1", -1), ("' @x", 2), ("'-2", 3), ("a=b", 4)]
+
+
+def test_a_path_that_cannot_be_written_is_refused_beforehand_and_checking_leaves_nothing(tmp_path):
+    check_table_path(tmp_path / "new" / "t.csv")
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "file").touch()
+    (tmp_path / "folder.csv").mkdir()
+    with pytest.raises(KalbhavError, match=r"Cannot write .*t\.csv"):
+        check_table_path(tmp_path / "file" / "t.csv")
+    with pytest.raises(KalbhavError, match="is a folder"):
+        check_table_path(tmp_path / "folder.csv")
+
+
+def test_a_table_that_another_program_holds_open_is_named(tmp_path, monkeypatch):
+    def refuse(draft, path):
+        raise PermissionError(13, "Access is denied", str(draft))
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(KalbhavError, match=r"t\.csv: Access is denied. Close it"):
+        write_table(pl.DataFrame({"a": [1]}), tmp_path / "t.csv")

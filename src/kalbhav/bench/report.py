@@ -15,6 +15,7 @@ from kalbhav.bench.comparison import Comparison, compare, extreme_windows
 from kalbhav.horizon import HORIZON
 from kalbhav.reports.charts import COLOURS, chart
 from kalbhav.reports.page import write_report
+from kalbhav.stored import check_writable
 
 _SLICE_TITLES = {"all": "All series", "heldout": "Held-out states", "indist": "States seen in training"}
 _CLASS_TITLES = {"top": "Tomato, onion and potato", "dairy_meat_fish": "Dairy, meat and fish"}
@@ -24,6 +25,7 @@ _FANS = 2 * charts.FANS_A_ROW
 def write_benchmark_report(
     bench: Benchmark, out: Path, submissions: Mapping[str, Path], baseline: str | None = None
 ) -> None:
+    check_writable(out)
     comparison = compare(bench, submissions, baseline)
     models, windows = comparison.models, bench.window_table
     # The fans are those of the models that the reader brought, or else of the leader.

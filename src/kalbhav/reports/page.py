@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from kalbhav import __version__
-from kalbhav.stored import replacing
+from kalbhav.stored import explaining_unwritable, replacing
 
 
 def figure(value: float | None, pattern: str = ",.0f") -> str:
@@ -26,5 +26,5 @@ def write_report(path: Path, package: str, template: str, **values: Any) -> None
     )
     environment.filters["figure"] = figure
     page = environment.get_template(template).render(version=__version__, **values)
-    with replacing(path) as draft:
+    with explaining_unwritable(path), replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")
