@@ -119,6 +119,27 @@ def test_a_frame_may_have_everyday_names_mixed_cells_and_time_zones():
     assert found.rows() == [(date(2024, 3, 5), "Banki", "1121", 1250), (date(2024, 3, 6), "Puri", None, 1300)]
 
 
+def test_the_types_and_index_of_a_pandas_frame_change_nothing(tmp_path):
+    days = pd.date_range("2024-03-04", periods=2)
+    frame = pd.DataFrame({"date": days, "variety": ["1121", "Red"], "price": [1250.0, 1300.0]})
+    place = {"state": "Odisha", "market": "Banki", "commodity": "Rice"}
+    expected = quotes_from_frame(frame, **place)
+    in_india = frame.assign(date=days.tz_localize("+05:30"))
+    for other in (
+        in_india,
+        frame.set_index("date").rename_axis(None),
+        frame.set_index(days + pd.Timedelta(days=9)),
+        frame.assign(date=days.to_period("D")),
+        frame.assign(variety=pd.Categorical([1121, "Red"])),
+        frame.astype({"price": "Sparse[float]"}),
+        frame.astype("category"),
+        frame.convert_dtypes(dtype_backend="pyarrow"),
+    ):
+        assert quotes_from_frame(other, **place).equals(expected)
+    in_india.to_parquet(tmp_path / "zoned.parquet")
+    assert read_quotes(tmp_path / "zoned.parquet", **place).equals(expected)
+
+
 @pytest.mark.parametrize(
     ("frame", "message"),
     [

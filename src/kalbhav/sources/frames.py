@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.sources.containers.columnar import frame_grid
+from kalbhav.sources.containers.columnar import arrow_series, frame_grid
 from kalbhav.sources.options import Options, check_options
 from kalbhav.sources.quote_columns import VOCABULARY
 from kalbhav.sources.reader import read_pieces
@@ -17,28 +17,50 @@ def quotes_from_frame(frame: Any, **options: Unpack[Options]) -> pl.DataFrame:
     check_options(options)
     report = Report()
     try:
-        quotes = pl.concat(read_pieces([frame_grid(_known_columns(frame))], options, report))
+        quotes = pl.concat(read_pieces([frame_grid(_columns(frame))], options, report))
     except KalbhavError as error:
         raise KalbhavError(f"Cannot read the frame. {error}") from error
     report.warn("The frame")
     return quotes
 
 
-def _known_columns(frame: Any) -> list[pl.Series]:
-    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return [column for column in frame.lazy().collect() if VOCABULARY.meaning(column.name)]
+def understood_columns(frame: Any) -> set[str]:
+    """The parts of a quote, such as `state`, for which the frame has a column."""
+    return {meaning[0] for heading, _ in _headed(frame) if (meaning := VOCABULARY.meaning(heading))}
+
+
+def _columns(frame: Any) -> list[pl.Series]:
+    return [_as_polars(heading, column) for heading, column in _headed(frame) if VOCABULARY.meaning(heading)]
+
+
+def _headed(frame: Any) -> list[tuple[str, Any]]:
+    """The columns with their headings. The levels of a pandas index count too; one of dates needs no name."""
+    if isinstance(frame, pl.LazyFrame | pl.DataFrame):
+        return [(name, frame.lazy().select(pl.nth(at))) for at, name in enumerate(frame.collect_schema())]
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
-        raise KalbhavError(f"It is a {type(frame).__name__}. Give a pandas or Polars frame; read_quotes reads a file.")
-    levels = [
-        (name, pd.Series(frame.index.get_level_values(name)))
-        for name in frame.index.names
-        if name not in (None, *frame)
-    ]
-    return [
-        # A column of objects may mix numbers, text and dates, as a sheet's cells do.
-        pl.Series(str(name), column.astype("string") if column.dtype == object else column)
-        for name, column in [*levels, *frame.items()]
-        if VOCABULARY.meaning(str(name))
-    ]
+        raise KalbhavError(f"A {type(frame).__name__} is no pandas or Polars frame. read_quotes reads a file.")
+    columns = [(str(name), column) for name, column in frame.items()]
+    is_dated = any((VOCABULARY.meaning(heading) or ("",))[0] == "date" for heading, _ in columns)
+    for at, name in enumerate(frame.index.names):
+        level = frame.index.get_level_values(at)
+        if name is None and not is_dated and isinstance(level, pd.DatetimeIndex | pd.PeriodIndex):
+            columns.append(("date", pd.Series(level)))
+        elif name not in (None, *frame):
+            columns.append((str(name), pd.Series(level)))
+    return columns
+
+
+def _as_polars(heading: str, column: Any) -> pl.Series:
+    if isinstance(column, pl.LazyFrame):
+        return column.collect().to_series()
+    import pandas as pd
+    import pyarrow as pa
+
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    # Anything but plain numbers and times is read as a sheet's cells are, since it may mix numbers, text and dates.
+    return arrow_series(heading, pa.array(column if column.dtype.kind in "iufM" else column.astype("string")))

@@ -29,7 +29,7 @@ def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column
             done = 0
             for batch in batches:
                 batch.validate(full=True)
-                yield frame_grid([_series(name, batch[name]) for name in names], done + 1, continues=True)
+                yield frame_grid([arrow_series(name, batch[name]) for name in names], done + 1, continues=True)
                 done += batch.num_rows
     except KalbhavError:
         raise
@@ -56,11 +56,13 @@ def _check_size(metadata: pq.FileMetaData, max_rows: int) -> None:
     limits.check_bytes(largest, limits.ROW_GROUP_BYTES, "in one row group", "Write it with smaller row groups.")
 
 
-def _series(name: str, array: pa.Array) -> pl.Series:
+def arrow_series(name: str, array: pa.Array) -> pl.Series:
     if pa.types.is_dictionary(array.type):
-        return _series(name, array.dictionary).gather(pl.Series(array.indices))
+        return arrow_series(name, array.dictionary).gather(pl.Series(array.indices))
     if pa.types.is_binary(array.type) or pa.types.is_large_binary(array.type):
         array = array.cast(pa.large_string())
+    if pa.types.is_timestamp(array.type) and array.type.tz:  # Polars knows no zone such as "+05:30"
+        array = array.cast(pa.timestamp(array.type.unit, "UTC"))
     return pl.Series(name, array)
 
 
