@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from kalbhav.errors import KalbhavError
 
 _MOST_LISTED = 12
+_ASIDES = re.compile(r"\ba\.?p\.?m\.?c\b|(?<=\S)\s+market\W*$")
 
 
 def find_series(
@@ -48,7 +50,9 @@ def most_traded(series: pl.DataFrame) -> str:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"\bapmc\b|[\W_]", "", name.casefold().replace("_", " "))
+    """Only letters and digits, among which the vowel signs of Indian scripts count."""
+    words = _ASIDES.sub("", unicodedata.normalize("NFKC", name).casefold().replace("_", " "))
+    return "".join(character for character in words if unicodedata.category(character)[0] in "LMN")
 
 
 def _named(
