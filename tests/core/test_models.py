@@ -25,9 +25,10 @@ def test_output_is_sorted_and_floored_and_a_gap_is_a_labelled_fallback(history):
     assert outlook.chance_of_rise[1] == pytest.approx(0.5, abs=0.001)
 
 
-def test_a_wrong_shape_is_named(history):
-    with pytest.raises(KalbhavError, match=r"must be \(1, 30, 9\)"):
-        checked_predict(Fixed(np.ones((1, 9, 30))), history, history.active()[:1])
+@pytest.mark.parametrize("answer", [np.ones((1, 9, 30)), None, {"q0.5": 1}, "cheap", [[1], [1, 2]]])
+def test_an_answer_of_the_wrong_shape_or_kind_is_named(history, answer):
+    with pytest.raises(KalbhavError, match=r"The model returned .*\(1, 30, 9\)"):
+        checked_predict(Fixed(answer), history, history.active()[:1])
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,7 @@ def test_a_wrong_shape_is_named(history):
         ("analogue", {}, "Choose from analog"),
         ("no.such.module:Model", {}, "Cannot load"),
         ("json:JSONDecoder", {}, "not a model"),
+        ("kalbhav.models:Model", {}, "not a model"),
         ("last_value", {"speed": 3}, "speed"),
     ],
 )

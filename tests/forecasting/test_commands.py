@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 import kalbhav as library
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
+from kalbhav.forecasting.trained import ModelStore
 from kalbhav.home import Home
 from kalbhav.horizon import QUANTILE_COLUMNS
 from kalbhav.simulator import simulate
@@ -82,10 +83,19 @@ def test_it_trains_once_says_so_and_keeps_past_models_apart(kalbhav, home, quote
 
 def test_a_model_is_trained_anew_once_the_archive_has_outgrown_it(kalbhav, home, quotes):
     Archive(home).add(quotes.filter(pl.col("date") > date(2024, 6, 20)))
-    assert "FALLBACK" in kalbhav("forecast", *KOLAR).out
+    assert "FALLBACK" in kalbhav("forecast", *KOLAR, *SET_QUICK).out
     assert "no cases" in kalbhav("explain", *KOLAR).out
+    kalbhav("train", "--model", "last_value", "--set", "spread=0.2")
     Archive(home).add(quotes)
-    assert "FALLBACK" not in kalbhav("forecast", *KOLAR, *SET_QUICK).out
+    assert "Training" in kalbhav("forecast", *KOLAR, "--model", "last_value").err
+    assert ModelStore(home.models).find("last_value", date.max).settings == {"spread": 0.2}
+
+
+def test_a_model_that_found_no_cases_is_trained_anew_once_a_gap_is_filled(kalbhav, home, quotes):
+    Archive(home).add(quotes.filter(~pl.col("date").is_between(date(2023, 11, 12), date(2024, 6, 25))))
+    assert "FALLBACK" in kalbhav("forecast", *KOLAR, *SET_QUICK).out
+    Archive(home).add(quotes)
+    assert "FALLBACK" not in kalbhav("forecast", *KOLAR).out
 
 
 def test_a_silent_series_is_skipped_with_the_reason(kalbhav, trained):
@@ -129,7 +139,10 @@ def test_the_demo_marks_its_prices_and_leaves_the_archive_alone(kalbhav, home):
 
 
 def test_the_demo_runs_on_a_users_file(kalbhav, quotes, tmp_path):
-    quotes.filter(pl.col("date") > date(2024, 6, 20)).drop("source", "state").write_csv(tmp_path / "mine.csv")
-    shown = kalbhav("demo", tmp_path / "mine.csv", "--state", "Odisha", "--no-serve").out
+    quotes.filter(pl.col("date") > date(2024, 6, 20)).drop("source", "state").with_columns(
+        pl.col("date").dt.strftime("%m/%d/%Y"), commodity=pl.lit("सहजन")
+    ).write_csv(tmp_path / "mine.csv")
+    options = ("--state", "Odisha", "--date-order", "month-first", "--no-serve")
+    shown = kalbhav("demo", tmp_path / "mine.csv", *options).out
     assert "FALLBACK" in shown
     assert "SIMULATED" not in shown

@@ -1,8 +1,10 @@
 """Options and output that several commands share."""
 
 import json
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from datetime import date, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -10,14 +12,19 @@ from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 
 SIMULATED_NOTICE = "SIMULATED prices: invented for demonstration, not from any real market."
+# Counting back or on from a day outside these could leave the calendar.
+_YEARS = range(1900, 3000)
 
 
 def parse_date(text: str) -> date:
     for spelling in ("%Y-%m-%d", "%d/%m/%Y", "%d-%m-%Y"):
         try:
-            return datetime.strptime(text.strip(), spelling).date()
+            day = datetime.strptime(text.strip(), spelling).date()
         except ValueError:
             continue
+        if day.year not in _YEARS:
+            raise typer.BadParameter(f"{text!r} is not in the years {_YEARS[0]} to {_YEARS[-1]}.")
+        return day
     raise typer.BadParameter(f"{text!r} is not a date. Write it as YYYY-MM-DD.")
 
 
@@ -33,6 +40,15 @@ ModelSettings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. May be repeated.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+# What a price file does not say of itself.
+DateOrder = Annotated[
+    Literal["day-first", "month-first", "swapped"] | None,
+    typer.Option(case_sensitive=False, help="How to read dates such as 03/04/2024."),
+]
+Unit = Annotated[str | None, typer.Option(help="What the prices are for, such as kg or '20 kg'.")]
+Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet to read.")]
+FileDate = Annotated[date | None, date_option("The date, for a file that does not give it.")]
 
 
 def home_of(context: typer.Context) -> Home:
@@ -51,6 +67,11 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
         except ValueError:
             settings[name] = text
     return settings
+
+
+def printing_aside() -> AbstractContextManager[Any]:
+    """Sends what a user's own model prints to standard error, so that standard output holds only results."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_json(document: Any) -> None:

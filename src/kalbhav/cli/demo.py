@@ -1,9 +1,10 @@
+import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import home_of
+from kalbhav.cli.common import DateOrder, FileDate, Sheet, Unit, home_of
 
 app = typer.Typer()
 
@@ -18,12 +19,15 @@ def demo(
     state: Annotated[str | None, typer.Option(help="The state, for files that do not say it.")] = None,
     commodity: Annotated[str | None, typer.Option(help="The commodity, for files that do not say it.")] = None,
     market: Annotated[str | None, typer.Option(help="The market, for files that do not say it.")] = None,
+    date_order: DateOrder = None,
+    unit: Unit = None,
+    sheet: Sheet = None,
+    date: FileDate = None,
     serve: Annotated[bool, typer.Option(help="End in the web app.")] = True,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The web app's port. 0 takes any free one.")] = 8000,
 ) -> None:
     """Import, forecast, explain, advise and serve, in a scratch folder that leaves your archive alone."""
     import shutil
-    from datetime import timedelta
 
     from kalbhav import clock
     from kalbhav.archive import Archive
@@ -36,9 +40,11 @@ def demo(
     home = context.find_root().obj = Home(home_of(context).cache / "demo")
     shutil.rmtree(home.root, ignore_errors=True)
     if files:
-        archive.import_files(context, files, state=state, commodity=commodity, market=market)
+        archive.import_files(
+            context, files, state, commodity, market, date_order=date_order, unit=unit, sheet=sheet, date=date
+        )
     else:
-        added = Archive(home).add(simulate(last_day=clock.today() - timedelta(days=1)))
+        added = Archive(home).add(simulate(last_day=clock.today() - datetime.timedelta(days=1)))
         print(f"Imported {added.rows:,} simulated quotes. To see real ones, give files: kalbhav demo FILE...")
 
     outlook = Forecaster(home).outlook()

@@ -14,9 +14,8 @@ from kalbhav.cli.common import (
     home_of,
     parse_settings,
     print_json,
+    printing_aside,
 )
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import ACTIVE_DAYS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -114,10 +113,10 @@ def explain(
 
 
 def _outlook(forecaster: "Forecaster", wanted: "pl.DataFrame") -> "Outlook":
-    outlook = forecaster.outlook(wanted["series_id"].to_list())
+    from kalbhav.forecasting.choosing import nothing_to_forecast
+
+    with printing_aside():
+        outlook = forecaster.outlook(wanted["series_id"].to_list())
     if outlook.series.is_empty():
-        raise KalbhavError(
-            f"Nothing to forecast: the chosen series have no quote in the {ACTIVE_DAYS} days before {outlook.origin}. "
-            "Import newer prices, or give an earlier --origin."
-        )
+        raise nothing_to_forecast(outlook.origin)
     return outlook

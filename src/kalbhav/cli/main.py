@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 from pathlib import Path
@@ -48,6 +49,9 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows redirects output in a code page that has no Hindi. Flushing each line lets a closed pipe end quietly.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(arguments, prog_name="kalbhav")
     except (KalbhavError, OSError) as error:

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Evidence
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.forecasting.choosing import why_skipped
+from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.outlook import Outlook
 
 LABELS = ("series_id", "state", "district", "market", "commodity", "variety")
@@ -16,9 +17,7 @@ LABELS = ("series_id", "state", "district", "market", "commodity", "variety")
 def skipped_series(outlook: Outlook, wanted: pl.DataFrame) -> list[dict[str, Any]]:
     """The wanted series that have no forecast, and why."""
     left_out = wanted.join(outlook.series, on="series_id", how="anti", maintain_order="left").select(LABELS)
-    return left_out.with_columns(
-        reason=pl.lit(f"no quote in the {ACTIVE_DAYS} days before {outlook.origin}")
-    ).to_dicts()
+    return left_out.with_columns(reason=pl.lit(why_skipped(outlook.origin))).to_dicts()
 
 
 def forecast_document(outlook: Outlook, wanted: pl.DataFrame) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from typing import Any, cast
 import polars as pl
 
 from kalbhav.archive import Archive
+from kalbhav.forecasting.choosing import can_forecast, chosen_series
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series_days, train
 from kalbhav.history import History
 from kalbhav.home import Home
-from kalbhav.lookup import find_series
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model, create_model
+from kalbhav.models.base import full_settings
 from kalbhav.outlook import Outlook
 from kalbhav.progress import note
 
@@ -37,7 +38,7 @@ class Forecaster:
     def find(
         self, market: str | None, commodity: str | None, state: str | None = None, variety: str | None = None
     ) -> pl.DataFrame:
-        return find_series(self.history.series, market, commodity, state, variety, self._archive.spellings())
+        return chosen_series(self.history, market, commodity, state, variety, self._archive.spellings())
 
     @cached_property
     def model(self) -> Model:
@@ -45,39 +46,59 @@ class Forecaster:
 
     def outlook(self, series: Sequence[str] | None = None, *, with_cases: bool = False) -> Outlook:
         """`with_cases` adds the default model's cases if the chosen one has none to show."""
+        if series is not None and not can_forecast(self.history, series):
+            return make_outlook(self.name, create_model("last_value"), self.history, [])
         lacks_cases = with_cases and not case_model_of(self.model)
         companion = cast(CaseModel, self.ready(DEFAULT_MODEL).model) if lacks_cases else None
         return make_outlook(self.name, self.model, self.history, series, companion)
 
     def ready(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
-        stored = self._store.find(name, self.history.origin, settings)
+        """The home's model. Another origin, or other settings than that one's, gets a side model in the cache."""
+        origin = self.history.origin
+        if self.origin is not None and origin != self._archive.default_origin():
+            return self._side_model(name, settings)
+        stored = self._store.find(name, origin, settings)
+        if stored is None and settings and self._store.find(name, origin):
+            return self._side_model(name, settings)
         if stored and self._will_do(stored):
-            return stored.load()
-        create_model(name, settings)  # so that a wrong name is the only message
-        note(f"Training {name} first, on the prices before {self.history.origin}.")
-        return self.train(name, settings)
+            return stored.load(self.history)
+        return self._train_first(self._store, name, stored.settings if stored else settings)
 
     def train(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
-        trained = train(name, self.history, settings)
-        self._store.save(trained)
-        self._store.prune(name)
-        return trained
+        """Replace the home's model."""
+        return self._train_into(self._store, name, settings)
 
     @cached_property
     def _archive(self) -> Archive:
         return Archive(self.home)
 
     @cached_property
-    def _looks_back(self) -> bool:
-        return self.origin is not None and self.origin < self._archive.default_origin()
-
-    @cached_property
     def _store(self) -> ModelStore:
-        # Models for past origins are kept apart, so that asking about the past never changes today's forecast.
-        return ModelStore(self.home.cache / "past-models" if self._looks_back else self.home.models)
+        return ModelStore(self.home.models)
+
+    def _side_model(self, name: str, settings: dict[str, Any] | None) -> Trained:
+        """Kept apart, so that a question about another day or setting never changes today's forecast."""
+        store = ModelStore(self.home.cache / "side-models")
+        wanted = (self.history.origin, series_days(self.history), full_settings(create_model(name, settings), settings))
+        for stored in store.saved(name):
+            if (stored.origin, stored.series_days, stored.settings) == wanted and self._will_do(stored):
+                return stored.load(self.history)
+        return self._train_first(store, name, settings)
+
+    def _train_first(self, store: ModelStore, name: str, settings: dict[str, Any] | None) -> Trained:
+        create_model(name, settings)  # so that a wrong name is the only message
+        note(f"Training {name} first, on the prices before {self.history.origin}.")
+        return self._train_into(store, name, settings)
+
+    def _train_into(self, store: ModelStore, name: str, settings: dict[str, Any] | None) -> Trained:
+        trained = train(name, self.history, settings)
+        store.save(trained)
+        store.prune(name)
+        return trained
 
     def _will_do(self, stored: StoredModel) -> bool:
-        if self._looks_back:
-            return (stored.origin, stored.series_days) == (self.history.origin, series_days(self.history))
+        # It found too few cases. Any import may mend that, and another try costs little.
+        if stored.name == DEFAULT_MODEL and stored.is_blank:
+            return False
         young = (self.history.origin - stored.origin).days <= _OLDEST_DAYS
         return young and series_days(self.history) <= _OUTGROWN * stored.series_days

@@ -1,9 +1,9 @@
 """Fitted models, and the folder in which they are kept."""
 
 import re
-import shutil
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,11 @@ import polars as pl
 
 from kalbhav.history import History
 from kalbhav.models import Model, create_model
-from kalbhav.stored import DRAFT_PREFIX, Format
+from kalbhav.models.base import full_settings, overrides
+from kalbhav.stored import Format, discard
 
 _FORMAT = Format("model", 1, "Delete that folder, then run `kalbhav train`.")
+_FITTED = "fitted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Trained:
     model: Model
     origin: date  # it learnt from the days before this one
     series_days: int  # how much it had to learn from
+    settings: dict[str, Any] = field(default_factory=dict)  # as given; the model may report more
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,20 @@ class StoredModel:
     origin: date
     series_days: int
 
-    def load(self) -> Trained:
+    @property
+    def is_blank(self) -> bool:
+        """It saved nothing."""
+        return not any((self.folder / _FITTED).glob("*"))
+
+    def load(self, history: History | None = None) -> Trained:
+        """Given a history, a model that saved nothing, or has no `load`, learns again from the same days."""
         _FORMAT.read(self.folder)
         model = create_model(self.name, self.settings)
-        model.load(self.folder / "fitted")
-        return Trained(self.name, model, self.origin, self.series_days)
+        if history and (self.is_blank or not overrides(model, "load")):
+            model.fit(history.before(self.origin))
+        else:
+            model.load(self.folder / _FITTED)
+        return Trained(self.name, model, self.origin, self.series_days, self.settings)
 
 
 def series_days(history: History) -> int:
@@ -48,7 +60,7 @@ def series_days(history: History) -> int:
 def train(name: str, history: History, settings: dict[str, Any] | None = None) -> Trained:
     model = create_model(name, settings)
     model.fit(history)
-    return Trained(name, model, history.origin, series_days(history))
+    return Trained(name, model, history.origin, series_days(history), settings or {})
 
 
 @dataclass(frozen=True)
@@ -61,35 +73,35 @@ class ModelStore:
         folder = self.folder / f"{_slug(trained.name)}.{time.time_ns()}"
         details = {
             "name": trained.name,
-            "settings": trained.model.settings(),
+            "settings": full_settings(trained.model, trained.settings),
             "origin": trained.origin.isoformat(),
             "series_days": trained.series_days,
         }
         with _FORMAT.writing(folder, details) as draft:
-            (draft / "fitted").mkdir()
-            trained.model.save(draft / "fitted")
+            (draft / _FITTED).mkdir()
+            trained.model.save(draft / _FITTED)
         return _describe(folder)
 
     def find(self, name: str, origin: date, settings: dict[str, Any] | None = None) -> StoredModel | None:
         """The model saved last among those that saw nothing from `origin` on and that have these settings."""
-        for stored in map(_describe, reversed(self._folders(name))):
-            suits = all(stored.settings.get(key) == value for key, value in (settings or {}).items())
-            if stored.name == name and stored.origin <= origin and suits:
+        spelt = full_settings(create_model(name, settings), settings) if settings else {}
+        for stored in self.saved(name):
+            if stored.origin <= origin and all(stored.settings.get(key) == spelt[key] for key in settings or {}):
                 return stored
         return None
+
+    def saved(self, name: str) -> Iterator[StoredModel]:
+        """The last saved first, so that damage to an older one does not stand in the way."""
+        described = map(_describe, reversed(self._folders(name)))
+        return (stored for stored in described if stored.name.lower() == name.lower())
 
     def prune(self, name: str, keep: int = 2) -> None:
         """Delete all but the last few of a name. A folder that another process has open is left for next time."""
         for folder in self._folders(name)[:-keep]:
-            doomed = folder.with_name(DRAFT_PREFIX + folder.name)
-            try:
-                folder.rename(doomed)
-            except PermissionError:
-                continue
-            shutil.rmtree(doomed, ignore_errors=True)
+            discard(folder)
 
     def _folders(self, name: str) -> list[Path]:
-        return sorted(self.folder.glob(f"{_slug(name)}.*"))
+        return sorted(folder for folder in self.folder.glob(f"{_slug(name)}.*") if folder.suffix[1:].isdigit())
 
 
 def _slug(name: str) -> str:

@@ -1,5 +1,6 @@
 """What is asked of a model. Sorting, flooring and checking its quantiles is done outside it."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +31,16 @@ class Model(ABC):
 
     def load(self, folder: Path) -> None:  # noqa: B027
         """Take up what `save` wrote, in place of `fit`."""
+
+
+def overrides(model: Model, method: str) -> bool:
+    """Whether a model has a `fit`, `save` or `load` of its own, in place of the one that does nothing."""
+    return getattr(getattr(model, method), "__func__", None) is not getattr(Model, method)
+
+
+def full_settings(model: Model, given: dict[str, Any] | None) -> dict[str, Any]:
+    """The settings as the model spells them, and those given that it does not report, as they come back from JSON."""
+    return json.loads(json.dumps((given or {}) | model.settings(), default=str))
 
 
 class CaseModel(Model):

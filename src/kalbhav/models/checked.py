@@ -28,8 +28,13 @@ def checked_predict(model: Model, history: History, series: Sequence[str]) -> Pr
 
 
 def check_shape(raw: np.ndarray, series: int) -> np.ndarray:
-    quantiles = np.array(raw, dtype=np.float64)
     expected = (series, HORIZON, len(QUANTILES))
+    try:
+        quantiles = np.array(raw, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise KalbhavError(
+            f"The model returned a {type(raw).__name__} that is no array of numbers. Return one of shape {expected}."
+        ) from error
     if quantiles.shape != expected:
         raise KalbhavError(
             f"The model returned an array of shape {quantiles.shape}. It must be {expected}: series, days, quantiles."

@@ -63,8 +63,8 @@ def _find_class(name: str) -> Any:
         raise KalbhavError(
             f"Cannot load the model {name}: {error}. Install its package or run from the folder that holds it."
         ) from error
-    if not callable(getattr(model_class, "predict", None)):
-        raise KalbhavError(f"{name} is not a model. Give it a method predict(history, series).")
+    if not callable(model_class) or inspect.isabstract(model_class) or not hasattr(model_class, "predict"):
+        raise KalbhavError(f"{name} is not a model. Name a class with a method predict(history, series).")
     return model_class
 
 
