@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from kalbhav.archive import Archive, compaction
+from kalbhav.archive import Archive, catalog, compaction
 from kalbhav.errors import KalbhavError
 from kalbhav.quotes import SIMULATED
 from tests.archive.made_up import assert_same_archive, daily, eventful_quotes, files_in
@@ -132,6 +132,26 @@ def test_an_import_killed_while_storing_or_cleaning_needs_no_repair(archive, hom
     archive.add(daily([910], start=1))
     assert modals(archive) == [900, 910]
     assert not list(home.archive.glob(".*"))
+
+
+def _full_disk(*_):
+    raise OSError(28, "No space left on device")
+
+
+def test_an_import_that_fills_the_disk_while_cleaning_adds_nothing(archive, monkeypatch):
+    archive.add(daily([900]))
+    with monkeypatch.context() as disk, pytest.raises(OSError, match="No space"):
+        disk.setattr(catalog.Files, "write", _full_disk)
+        archive.add(daily([910], start=1))
+    assert modals(archive) == [900]
+    assert archive.add(daily([910], start=1)).rows == 1
+    assert archive.series().collect()["target"].to_list() == [900, 910]
+
+
+def test_an_import_succeeds_when_only_its_compaction_finds_no_room(archive, monkeypatch):
+    monkeypatch.setattr(compaction, "is_due", lambda _: True)
+    monkeypatch.setattr(compaction, "compact", _full_disk)
+    assert archive.add(daily([900])).rows == 1
 
 
 def test_imports_at_the_same_time_take_turns(archive, home):

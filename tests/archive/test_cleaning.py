@@ -168,3 +168,10 @@ def test_medians_of_the_past_equal_a_plain_loop():
     known = np.minimum(random.integers(0, 9, 200), np.arange(200))
     expected = [np.median(levels[at - min(count, 5) : at]) if count else np.nan for at, count in enumerate(known)]
     np.testing.assert_allclose(_median_before(levels, known, np.arange(200), 5), expected, atol=1e-6)
+
+
+def test_absurd_figures_are_set_aside_even_with_no_past_and_no_peers(archive):
+    archive.add(daily([9_876_543_210, 1e45, 1e45, 1e45]))
+    archive.add(daily([30_000_000], market="Pampore").with_columns(arrivals_tonnes=1e45))
+    assert archive.series().collect().select("target", "arrivals_tonnes").rows() == [(30_000_000, None)]
+    assert archive.flagged().collect()["reason"].to_list() == ["unit_slip"] * 4

@@ -17,6 +17,7 @@ FATES = ("no_price", "other_unit", "duplicate", NON_POSITIVE, "overlap", UNIT_SL
 
 _PRICES = ["min_price", "max_price", "modal_price"]
 _WIDEST_BOUND = 20  # times the modal, or that part of it
+_MOST_TONNES = 1e9  # more than India grows of anything in a year
 _FATE = pl.Enum(FATES)
 
 
@@ -111,7 +112,7 @@ def _arrivals(quotes: pl.DataFrame) -> pl.DataFrame:
     """Tonnes by `market_cell`. Some layouts repeat the day's total on each variety; others give each its share."""
     tonnes = pl.col("arrivals_tonnes")
     lot = ["market_cell", "series", "grade", "modal_price", "arrivals_tonnes"]
-    reported = quotes.select(*lot, "arrivals_rank").filter((tonnes > 0) & tonnes.is_finite()).sort("market_cell")
+    reported = quotes.select(*lot, "arrivals_rank").filter(tonnes > 0, tonnes < _MOST_TONNES).sort("market_cell")
     best = pl.col("arrivals_rank") == pl.col("arrivals_rank").min().over("market_cell")
     lots = reported.filter(_shares("market_cell")).filter(best).unique(lot)
     total = pl.when(tonnes.min() == tonnes.max()).then(tonnes.min()).otherwise(tonnes.sum().round(4))

@@ -1,12 +1,11 @@
 """Merges small batches. Every row stays, replaced ones too, so that an old file is still known as old."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from kalbhav.archive.batches import Batch, batch_folders, drafting, scan
 from kalbhav.archive.grouping import packed
-from kalbhav.stored import DRAFT_PREFIX
+from kalbhav.stored import discard, sweep_drafts
 
 _SPARE_FILES = 16
 
@@ -32,5 +31,6 @@ def compact(archive: Path, batches: Sequence[Batch]) -> None:
 
 def sweep(archive: Path) -> None:
     """Delete the batches that compaction has covered, and the drafts of killed runs. The lock must be held."""
-    for folder in [*batch_folders(archive)[1], *archive.glob(f"{DRAFT_PREFIX}*")]:
-        shutil.rmtree(folder, ignore_errors=True)
+    sweep_drafts(archive)
+    for folder in batch_folders(archive)[1]:
+        discard(folder)

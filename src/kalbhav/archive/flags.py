@@ -16,6 +16,7 @@ CELLS_PER_SERIES = 1 << 24
 _RECENT, _SETTLED, _ENOUGH = 5, 15, 3  # trading days in the two medians of the past, and the fewest to go by alone
 _FEWEST_MARKETS = 3  # in a peer group, with the quote's own
 _LOWEST_PRICE = 20  # Rs per quintal; anything lower is by the kg or the bunch
+_HIGHEST_PRICE = 1e8  # several times saffron's
 
 # Ratios of prices.
 _AGREES = 2
@@ -41,13 +42,14 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     local, national, shared_move = (peers[name].to_numpy() for name in ("local", "national", "move"))
     # Nearly all quotes are like both their past and their peers, and need no closer look.
     usual = _near(price, recent[day], _JUMP) & ~_far(price, local[day], _FAR) & ~_far(price, national[day], _FAR)
-    rows = np.flatnonzero(~usual | (price < np.log(_LOWEST_PRICE)))
+    impossible = (price < np.log(_LOWEST_PRICE)) | (price > np.log(_HIGHEST_PRICE))
+    rows = np.flatnonzero(~usual | impossible)
     day, price = day[rows].astype(np.int64), price[rows]
     local, national, shared_move, recent = local[day], national[day], shared_move[day], recent[day]
     settled = _median_before(levels, known, day, _SETTLED)
 
     other_scale = (
-        (price < np.log(_LOWEST_PRICE))
+        impossible[rows]
         | (price < np.fmax(local, national) - np.log(_OTHER_SCALE))
         | (price > np.fmax(local, national) + np.log(_OTHER_SCALE))
     )

@@ -26,6 +26,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
+from kalbhav.stored import discard
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -79,7 +80,11 @@ class Archive:
             if len(batches) == len(before):
                 return Added(unchanged=counts.offered)
             batch = batches[-1]
-            catalog = self._refreshed(batches)
+            try:
+                catalog = self._refreshed(batches)
+            except Exception:
+                discard(batch.folder)  # a failed import changes nothing
+                raise
             added = Added(
                 counts.offered - batch.rows,
                 batch.last,
@@ -89,8 +94,14 @@ class Archive:
                 *self._first_seen_in(batch, catalog),
             )
             if compaction.is_due(batches):
-                compaction.compact(self.home.archive, batches)
+                with suppress(OSError):  # it needs room of its own, and can wait for the next batch
+                    compaction.compact(self.home.archive, batches)
             return added
+
+    def verify(self) -> None:
+        """Check every batch against its checksums."""
+        with self.locked():
+            self._verified()
 
     def compact(self) -> tuple[int, int]:
         """Merge small batches, and return the number of folders before and after. `add` does it when it is due."""
