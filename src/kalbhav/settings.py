@@ -1,7 +1,8 @@
 """The operator's settings: `settings.toml` in the home folder, overridden by KALBHAV_* environment variables."""
 
 import tomllib
-from datetime import time
+from contextlib import suppress
+from datetime import datetime, time
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
@@ -13,7 +14,22 @@ from kalbhav.home import Home
 ENVIRONMENT_PREFIX = "KALBHAV_"
 SECRET_SETTINGS = ("data_gov_key", "report_to", "database_url")
 
-_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+def _as_list(value: Any) -> Any:
+    """A lone text is a list of one, and empty texts are no entries."""
+    entries = [value] if isinstance(value, str) else value
+    return [entry for entry in entries if str(entry).strip()] if isinstance(entries, list) else entries
+
+
+def _as_time_of_day(value: Any) -> time:
+    """Pydantic would read 20 as seconds after midnight, and take a zone that is never used."""
+    for spelling in ("%H:%M", "%H:%M:%S"):
+        with suppress(ValueError):
+            return datetime.strptime(str(value).strip(), spelling).time()
+    raise ValueError('write India\'s time on the 24-hour clock, as "20:00"')
+
+
+_OneOrMore = BeforeValidator(_as_list)
 _Secret = Annotated[SecretStr, BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)]
 _Address = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
 
@@ -35,7 +51,7 @@ class Settings(BaseSettings):
     agmarknet: bool = True
     weather: bool = False
     reread_days: int = Field(7, ge=1, le=60)
-    run_at: time = time(20)
+    run_at: Annotated[time, BeforeValidator(_as_time_of_day)] = time(20)
 
     model: str = "analog"
     model_settings: dict[str, Any] = {}
@@ -49,8 +65,8 @@ class Settings(BaseSettings):
     data_gov_url: _Address = "https://api.data.gov.in/resource"
     agmarknet_url: _Address = "https://api.agmarknet.gov.in/v1"
     weather_url: _Address = "https://archive-api.open-meteo.com/v1/archive"
-    timeout_seconds: float = Field(60, gt=0)
-    pause_factor: float = Field(1, ge=0)
+    timeout_seconds: float = Field(60, gt=0, le=3600)
+    pause_factor: float = Field(1, ge=0, le=1000)
 
     @classmethod
     def settings_customise_sources(
@@ -69,7 +85,8 @@ def written_settings(home: Home) -> dict[str, Any]:
         written = tomllib.loads(home.settings.read_text(encoding="utf-8-sig")) if home.settings.exists() else {}
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise KalbhavError(
-            f"{home.settings} cannot be read: {error}. Mend that line (text needs quotes) and save the file as UTF-8."
+            f"{home.settings} cannot be read: {error}. Mend that line (text needs straight quotes; true and false "
+            "are in lower case) and save the file as UTF-8."
         ) from None
     if unknown := [name for name in written if name not in Settings.model_fields]:
         raise KalbhavError(
@@ -86,7 +103,7 @@ def load_settings(home: Home) -> Settings:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         raise KalbhavError(
-            f"The setting {name} is wrong: {fault['msg']}. "
+            f"The setting {name} is wrong: {fault['msg'].removeprefix('Value error, ')}. "
             f"Mend it in {home.settings}, or in {ENVIRONMENT_PREFIX}{name.upper()} if that is set."
         ) from None
     except SettingsError as error:

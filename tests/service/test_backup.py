@@ -1,3 +1,6 @@
+import os
+import stat
+
 import pytest
 
 from kalbhav.archive import Archive
@@ -63,6 +66,30 @@ def test_nothing_is_overwritten_and_a_damaged_backup_is_refused(stocked, backed_
     with pytest.raises(KalbhavError, match="fails its checksum"):
         restore(Home(tmp_path / "new"), folder)
     assert not (tmp_path / "new").exists()
+
+
+def test_the_operators_own_files_come_back_even_if_read_only_and_the_settings_stay_private(
+    stocked, backed_up, tmp_path
+):
+    correction = stocked.root / "locale" / "hi" / "places.po"
+    correction.parent.mkdir(parents=True)
+    correction.write_text('msgid "Sitapur"\nmsgstr "सीतापुर"\n', encoding="utf-8")
+    os.utime(correction, (1e9, 1e9))
+    correction.chmod(stat.S_IREAD)
+    folder, new = backed_up(), Home(tmp_path / "new")
+    restore(new, folder)
+
+    restored = new.root / "locale" / "hi" / "places.po"
+    assert (restored.read_bytes(), restored.stat().st_mtime) == (correction.read_bytes(), 1e9)
+    assert all(path.stat().st_mode & stat.S_IWRITE for path in folder.rglob("*"))
+    assert os.name == "nt" or new.settings.stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_archive_is_not_backed_up_as_if_it_were_sound(stocked, kalbhav, tmp_path):
+    quotes = next(stocked.archive.rglob("quotes-*.parquet"))
+    quotes.write_bytes(bytes(quotes.stat().st_size))
+    assert "fails its checksum" in kalbhav("backup", tmp_path / "backup", expect=1).err
+    assert not (tmp_path / "backup").exists()
 
 
 def test_an_interrupted_restore_can_be_run_again(stocked, backed_up, tmp_path, monkeypatch):

@@ -128,6 +128,12 @@ def test_the_first_fetch_starts_where_imported_quotes_end(home, kalbhav, played)
     assert same_rows(stored(home), played.quotes)
 
 
+def test_an_archive_with_no_usable_price_yet_does_not_stop_fetching(home, kalbhav, played):
+    Archive(home).add(day_of_rows(ago(30), markets=1).with_columns(unit=pl.lit("bundle"), source=pl.lit("file")))
+    kalbhav("fetch")
+    assert same_rows(stored(home), played.quotes.filter(pl.col("date") >= ago(7)))
+
+
 def test_a_source_that_is_down_or_closed_does_not_stop_the_other(home, kalbhav, played, services):
     services.agmarknet.days[DAY] = [dashboard_row(1)]
     services.down["data_gov"] = (503, "")

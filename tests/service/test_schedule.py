@@ -63,6 +63,17 @@ def test_with_a_broken_database_one_run_starts_so_that_it_can_report(home, tonig
         is_due(home)
 
 
+def test_settings_spoilt_while_serving_are_named_in_one_line_and_start_no_night(home, monkeypatch, capsys):
+    commands = []
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: commands.append(command))
+    home.root.mkdir()
+    home.settings.write_text("weather = True", encoding="utf-8")
+    schedule._run_if_due(home)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "settings.toml cannot be read" in line
+    assert not commands
+
+
 def test_if_due_runs_the_night_once(stocked, kalbhav, tonight):
     tonight(DAY)
     assert "published" in kalbhav("daily", "--if-due").out

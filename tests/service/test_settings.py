@@ -1,6 +1,7 @@
 import os
 import re
 import traceback
+from datetime import time
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,8 @@ def test_the_environment_overrides_the_file(home, monkeypatch):
         (f'data_gov_key = ["{SECRET}"]', "data_gov_key is wrong"),
         (f'api_key = "{SECRET}"', "no setting called 'api_key'"),
         (f'reread_days = "{SECRET}"', "reread_days is wrong"),
+        (f'run_at = "{SECRET}"', "run_at is wrong"),
+        ("timeout_seconds = inf", "timeout_seconds is wrong"),
     ],
 )
 def test_a_wrong_setting_is_named_without_its_value(home, text, cause, monkeypatch):
@@ -67,6 +70,25 @@ def test_a_wrong_setting_is_named_without_its_value(home, text, cause, monkeypat
     with pytest.raises(KalbhavError, match=cause) as failure:
         load_settings(home)
     assert SECRET not in "".join(traceback.format_exception(failure.value))
+
+
+@pytest.mark.parametrize("written", ['"8:30"', '"08:30"', '"08:30:00"', "08:30:00"])
+def test_the_nights_time_may_be_written_as_people_do(home, written):
+    write(home, f"run_at = {written}")
+    assert load_settings(home).run_at == time(8, 30)
+
+
+@pytest.mark.parametrize("written", ["20", "20.30", '"8 pm"', '"20:00Z"', '"25:00"'])
+def test_a_time_that_could_be_misread_is_refused_with_an_example(home, written):
+    write(home, f"run_at = {written}")
+    with pytest.raises(KalbhavError, match=r'run_at is wrong.*"20:00"'):
+        load_settings(home)
+
+
+def test_empty_text_in_place_of_a_list_is_an_empty_list(home):
+    write(home, 'states = ""\ncommodities = [" "]\nreport_to = ""')
+    settings = load_settings(home)
+    assert (settings.states, settings.commodities, settings.report_to) == ([], [], [])
 
 
 def test_every_setting_is_documented():

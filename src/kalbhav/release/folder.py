@@ -14,8 +14,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.home import Home
 from kalbhav.outlook import Outlook
-from kalbhav.release.disk import discard
-from kalbhav.stored import Format
+from kalbhav.stored import Format, discard
 
 _FORMAT = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
 _ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")

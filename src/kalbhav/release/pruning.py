@@ -7,10 +7,11 @@ from sqlalchemy import select
 
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
-from kalbhav.release.disk import bytes_in, discard, sweep_drafts
+from kalbhav.release.disk import bytes_in
 from kalbhav.release.folder import case_table_of, case_tables, release_folders
 from kalbhav.state import schema
 from kalbhav.state.database import Database
+from kalbhav.stored import discard, sweep_drafts
 
 # The live one, and the one before it, which a server may be just about to open.
 ALWAYS_KEPT = 2

@@ -1,5 +1,6 @@
 """A backup is a folder with checksums. It holds no secret, and restores into SQLite or PostgreSQL alike."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,10 +13,11 @@ from kalbhav.release.folder import case_table_of
 from kalbhav.release.ledger import ledger_folder
 from kalbhav.release.live import live_release_id
 from kalbhav.service.lock import sole_run
-from kalbhav.service.settings_file import settings_without_secrets
+from kalbhav.service.settings_file import save_settings, settings_without_secrets
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 from kalbhav.stored import DRAFT_PREFIX, Format
+from kalbhav.web.language.catalogs import corrections_folder
 
 _FORMAT = Format("backup", 1, "Use another backup.")
 # Present while a restore is unfinished, so that it may be run again.
@@ -24,7 +26,7 @@ _RESTORING = "restoring"
 
 def _stores(home: Home) -> list[Path]:
     """All that cannot be made again, and the models, which spare a restored home its training."""
-    operators_own = [home.inbox, home.covariates, home.aliases, home.coordinates, home.root / "locale"]
+    operators_own = [home.inbox, home.covariates, home.aliases, home.coordinates, corrections_folder(home)]
     return [home.archive, home.models, ledger_folder(home), *operators_own]
 
 
@@ -37,6 +39,7 @@ def back_up(home: Home, folder: Path) -> None:
     if archive.is_empty:
         raise KalbhavError(f"There are no quotes in {home.root} to back up. Check --home.")
     with sole_run(home), archive.locked(), _FORMAT.writing(folder, {"made_at": clock.now().isoformat()}) as draft:
+        archive.verify()  # damage would otherwise be copied under fresh checksums, and pass for sound
         kept = _stores(home)
         if release_id := live_release_id(home):
             kept += filter(None, [home.releases / release_id, case_table_of(home, home.releases / release_id)])
@@ -62,17 +65,24 @@ def restore(home: Home, folder: Path) -> None:
         tables = Database(Home(Path(scratch)), in_file=True)
         with tables.writing():
             marker.touch()
-        for path in [*_stores(saved), saved.releases, *[saved.settings] * (not home.settings.exists())]:
+        for path in [*_stores(saved), saved.releases]:
             _copy(path, home.root / path.relative_to(folder))
+        if not home.settings.exists():
+            save_settings(home, saved.settings.read_text(encoding="utf-8"))
         _copy_tables(tables, database)
         marker.unlink()
 
 
 def _copy(source: Path, target: Path) -> None:
+    """With the times, by which the inbox is ordered, but not the permissions: a read-only copy cannot be flushed."""
     if source.is_dir():
-        shutil.copytree(source, target, ignore=shutil.ignore_patterns(f"{DRAFT_PREFIX}*", "*.lock"), dirs_exist_ok=True)
+        target.mkdir(parents=True, exist_ok=True)
+        for inner in source.iterdir():
+            if not inner.name.startswith(DRAFT_PREFIX) and inner.suffix != ".lock":
+                _copy(inner, target / inner.name)
     elif source.exists():
-        shutil.copy2(source, target)
+        shutil.copyfile(source, target)
+        os.utime(target, (source.stat().st_atime, source.stat().st_mtime))
 
 
 def _copy_tables(source: Database, target: Database) -> None:

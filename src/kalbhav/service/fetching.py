@@ -40,7 +40,8 @@ def fetch_quotes(
 ) -> None:
     """Read each source in turn. One that fails does not stop the next."""
     archive = Archive(home)
-    archive_ends = None if archive.is_empty else archive.default_origin()
+    origin = archive.summary()["default_origin"]  # none until some quote has a usable price
+    archive_ends = date.fromisoformat(origin) if origin else None
     for client in clients(settings, selection):
         with client:
             try:

@@ -21,7 +21,7 @@ from kalbhav.models import DEFAULT_MODEL, Model
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.progress import note
 from kalbhav.release import status
-from kalbhav.release.disk import bytes_in, sweep_drafts
+from kalbhav.release.disk import bytes_in
 from kalbhav.release.folder import Release, read_release, write_release
 from kalbhav.release.ledger import ledger_folder
 from kalbhav.release.live import live_release, make_live
@@ -36,6 +36,7 @@ from kalbhav.service.schedule import latest_night
 from kalbhav.service.scoring import keep_forecasts, score_forecasts
 from kalbhav.settings import Settings
 from kalbhav.state.database import Database
+from kalbhav.stored import sweep_drafts
 
 STEPS = ("acquire", "clean", "predict", "archive", "check and publish", "report")
 _MB = 1_000_000

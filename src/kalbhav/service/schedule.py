@@ -10,6 +10,7 @@ from sqlalchemy import select
 from kalbhav import clock
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
+from kalbhav.progress import note
 from kalbhav.settings import load_settings
 from kalbhav.state import schema
 from kalbhav.state.database import Database
@@ -58,5 +59,10 @@ def start(home: Home) -> "BackgroundScheduler":
 
 def _run_if_due(home: Home) -> None:
     """In a process of its own, so that the server neither loads a model nor dies with the night."""
-    if is_due(home):
+    try:
+        due = is_due(home)
+    except KalbhavError as error:
+        note(f"The night cannot start: {error}")
+        return
+    if due:
         subprocess.run([sys.executable, "-m", "kalbhav", "--home", str(home.root), "daily", "--if-due"], check=False)

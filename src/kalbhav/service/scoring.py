@@ -10,7 +10,6 @@ from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.horizon import MEDIAN
 from kalbhav.outlook import Outlook
-from kalbhav.release.disk import sweep_drafts
 from kalbhav.release.ledger import (
     LEDGER_SCHEMA,
     TRACKED_DAYS,
@@ -22,6 +21,7 @@ from kalbhav.release.ledger import (
 )
 from kalbhav.state import schema
 from kalbhav.state.database import Database
+from kalbhav.stored import sweep_drafts
 
 _LEVELS = {"low": 0, "median": MEDIAN, "high": -1}
 _KEY = ["series_id", "origin"]

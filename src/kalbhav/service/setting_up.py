@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from babel import Locale
-
 from kalbhav import clock
 from kalbhav.archive.aliases import load_aliases
 from kalbhav.home import Home
@@ -12,7 +10,7 @@ from kalbhav.service.settings_file import write_settings
 from kalbhav.service.spellings import state_spellings
 from kalbhav.settings import load_settings
 from kalbhav.sources.services.data_gov import HOW_TO_GET_A_KEY
-from kalbhav.web.language.catalogs import LANGUAGES, check_language
+from kalbhav.web.language.catalogs import check_language
 
 
 def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], language: str | None) -> str:
@@ -21,7 +19,7 @@ def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], langua
     given = {
         "states": [aliases.state_label(state_spellings(typed, aliases)[0]) for typed in states],
         "commodities": list(commodities),
-        "language": language and _language_code(language),
+        "language": language and check_language(language),
     }
     write_settings(home, {name: value for name, value in given.items() if value})
     template = prepare_inbox(home)
@@ -44,11 +42,3 @@ def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], langua
             *(f"  {number}. {step}" for number, step in enumerate(steps, 1)),
         ]
     )
-
-
-def _language_code(typed: str) -> str:
-    """From a code, or from a language's name in English or in itself."""
-    for code, (own_name, _) in LANGUAGES.items():
-        if typed.casefold() in (code, own_name.casefold(), str(Locale(code).english_name).casefold()):
-            return code
-    return check_language(typed)

@@ -41,6 +41,10 @@ def write_settings(home: Home, changes: dict[str, Any]) -> None:
         text = text[: found.start()] + line + text[found.end() :] if found else f"{line}\n{text}"
     if home.settings.exists() and not _says(text, expected):
         raise KalbhavError(f"{home.settings} is laid out in a way that `init` cannot change safely. Edit it yourself.")
+    save_settings(home, text)
+
+
+def save_settings(home: Home, text: str) -> None:
     with replacing(home.settings) as draft:
         draft.touch(mode=0o600)  # it will hold a key
         draft.write_text(text, encoding="utf-8")
