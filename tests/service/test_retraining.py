@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from kalbhav.forecasting.trained import ModelStore
+from kalbhav.service import retraining
 from kalbhav.service.report import Report
 from kalbhav.service.retraining import BACKTEST_DAYS, current_model
 from tests.service.toy_models import TOY, Toy
@@ -65,3 +66,18 @@ def test_a_challenger_that_fails_to_train_does_not_stop_the_night(night, monkeyp
 def test_a_backfill_prompts_the_operator_to_train(history, night):
     night(0, bias=1, known=history.without_states(["Karnataka", "Odisha"]))
     assert "Run `kalbhav train`" in night(1, bias=1)[1].problems[0]
+
+
+def test_a_default_model_that_learnt_nothing_is_trained_again_the_next_night(night, monkeypatch):
+    monkeypatch.setattr(retraining, "DEFAULT_MODEL", TOY)
+    with monkeypatch.context() as too_few_cases:
+        too_few_cases.setattr(Toy, "save", lambda *_: None)
+        night(0, bias=1.5)
+    assert night(1, bias=1)[0] == night(2, bias=2)[0] == 1
+
+
+def test_a_plug_in_that_saves_nothing_still_answers_on_its_second_night(home, history):
+    name = "tests.forecasting.own_models:Unsaved"
+    first, second = (current_model(home, name, {}, RETRAIN_DAYS, history, Report()) for _ in range(2))
+    series = history.active()
+    assert (second.predict(history, series) == first.predict(history, series)).all()

@@ -1,13 +1,12 @@
 """Commands that fill the archive, write it out and keep it in order."""
 
-import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, date_option, home_of, print_json
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, DateOrder, FileDate, Sheet, Unit, home_of, print_json
 from kalbhav.errors import KalbhavError
 
 app = typer.Typer()
@@ -27,13 +26,10 @@ def import_files(
     commodity: Annotated[str | None, typer.Option(help="The commodity, for a file that does not give it.")] = None,
     market: Annotated[str | None, typer.Option(help="The market, for a file that does not give it.")] = None,
     source: Annotated[str | None, typer.Option(help="Who gathered the quotes, such as survey.")] = None,
-    date_order: Annotated[
-        Literal["day-first", "month-first", "swapped"] | None,
-        typer.Option(case_sensitive=False, help="How to read dates such as 03/04/2024."),
-    ] = None,
-    unit: Annotated[str | None, typer.Option(help="What the prices are for, such as kg or '20 kg'.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet to read.")] = None,
-    date: Annotated[datetime.date | None, date_option("The date, for a file that does not give it.")] = None,
+    date_order: DateOrder = None,
+    unit: Unit = None,
+    sheet: Sheet = None,
+    date: FileDate = None,
 ) -> None:
     """Add price files to the archive: all of them or, if one fails, none."""
     from kalbhav.archive import Archive

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import AsJson, date_option, home_of, print_json
+from kalbhav.cli.common import AsJson, date_option, home_of, print_json, printing_aside
 from kalbhav.errors import KalbhavError
 
 app = typer.Typer()
@@ -82,7 +82,8 @@ def daily(
     from kalbhav.service.night import run_night
 
     settings = load_settings(home).model_copy(update={"min_series_share": 0} if accept_fewer else {})
-    report = run_night(home, settings, fetch=not no_fetch, origin=origin)
+    with printing_aside():
+        report = run_night(home, settings, fetch=not no_fetch, origin=origin)
     if as_json:
         print_json(report.document())
     else:

@@ -8,7 +8,8 @@ from kalbhav.bench.metrics import weighted_quantile_loss
 from kalbhav.forecasting.trained import ModelStore, Trained, series_days, train
 from kalbhav.history import History
 from kalbhav.home import Home
-from kalbhav.models import Model
+from kalbhav.models import DEFAULT_MODEL, Model
+from kalbhav.models.base import overrides
 from kalbhav.models.checked import checked_predict
 from kalbhav.progress import note
 from kalbhav.service.report import Report, explained
@@ -26,15 +27,17 @@ def current_model(
     """Trains one if there is none, and a challenger if one is due. `history` ends with the archive's newest quotes."""
     store = ModelStore(home.models)
     stored = store.find(name, history.origin, model_settings)
-    if stored is None:
+    # A default model that found too few cases answers nothing, so there is none to beat.
+    if stored is None or (name == DEFAULT_MODEL and stored.is_blank):
         note(f"Training {name} first, on the prices before {history.origin}.")
         first = train(name, history, model_settings)
         store.save(first)
+        store.prune(name)
         report.notes.append(f"Trained the first {name}, on the prices before {history.origin}.")
         return first.model
 
-    incumbent = stored.load()
-    if getattr(incumbent.model.fit, "__func__", None) is Model.fit:
+    incumbent = stored.load(history)
+    if not overrides(incumbent.model, "fit"):
         return incumbent.model  # it learns nothing
     database = Database(home)
     cut = history.origin - timedelta(days=BACKTEST_DAYS)
