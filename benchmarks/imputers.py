@@ -36,6 +36,6 @@ if __name__ == "__main__":
     matrix = real_matrix(Path(sys.argv[1]))
     print(f"{MARKETS} markets by {DAYS} days, {np.isnan(matrix).mean():.0%} missing")
     for name in ("softimpute-20", "blind"):
-        start = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         impute(matrix, imputer_named(name))
-        print(f"{name}: {time.perf_counter() - start:.1f} s")
+        print(f"{name}: {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
