@@ -96,9 +96,9 @@ def _jobs(
     sizes = identities.join(changes, on="commodity_key").group_by("since", "commodity_key")
     sized = sizes.agg(rows=(pl.col("rows") * share_read).sum()).sort("since", "commodity_key")
     jobs = []
-    keys: list[str]
     for (since,), commodities in sized.group_by("since", maintain_order=True):
-        for keys in packed(commodities.select("commodity_key", "rows").iter_rows()):
+        weighed: list[tuple[str, float]] = commodities.select("commodity_key", "rows").rows()
+        for keys in packed(weighed):
             names = identities.filter(pl.col("commodity_key").is_in(keys))
             their_spans = spans.join(names, on="commodity", how="semi")
             jobs.append(_Job(since, names, their_spans, {key: prices[key] for key in keys}, files))

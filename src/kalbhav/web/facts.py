@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from kalbhav.advice.room import pooling
 from kalbhav.evidence import Case, Evidence
 from kalbhav.horizon import HORIZON, MEDIAN
 from kalbhav.outlook import RECENT_DAYS, Outlook
@@ -101,11 +102,7 @@ def outcome_shares(evidence: Evidence, step: int) -> dict[Direction, float]:
 
 
 def apportion(shares: dict[Direction, float], total: int) -> dict[Direction, int]:
-    """Whole numbers that add up to the total, by the largest remainders."""
-    counts = {name: int(total * share) for name, share in shares.items()}
-    for name in sorted(shares, key=lambda name: counts[name] - total * shares[name])[: total - sum(counts.values())]:
-        counts[name] += 1
-    return counts
+    return dict(zip(shares, pooling.apportion(total, list(shares.values())), strict=True))
 
 
 def telling_cases(evidence: Evidence, step: int, wanted: dict[Direction, int]) -> list[Case]:
