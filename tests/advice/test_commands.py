@@ -107,3 +107,20 @@ def test_a_corrected_point_is_listed_and_moves_the_market_out_of_reach(kalbhav, 
     assert "Line 3" in listed.err
     assert "7 markets" in kalbhav("places").out
     assert [candidate["market"] for candidate in kalbhav(*KOLAR, "--json").json["candidates"]] == ["Chintamani"]
+
+
+def test_advice_on_old_prices_says_so_right_under_its_answer(kalbhav, monkeypatch, tmp_path):
+    monkeypatch.setattr(clock, "today", lambda: date(2026, 1, 1))
+    lots = tmp_path / "lots.csv"
+    lots.write_text("farmer,commodity,quintals\nAsha,Tomato,12\n", encoding="utf-8")
+    for command in (KOLAR, ("room", lots, "--market", "kolar", "--capacity", 15, "--temperature", 10)):
+        _, simulated, old, *_ = kalbhav(*command).out.splitlines()
+        assert simulated.startswith("SIMULATED")
+        assert "prices from before Thursday 11 July 2024" in old
+
+
+def test_the_list_of_places_never_replaces_the_operators_corrections(kalbhav, home):
+    corrections = "state,market,latitude,longitude\nKarnataka,Kolar,13.2,78.2\n"
+    home.coordinates.write_text(corrections, encoding="utf-8")
+    assert "Write it elsewhere" in kalbhav("places", "--rough", "--out", home.coordinates, expect=1).err
+    assert home.coordinates.read_text(encoding="utf-8") == corrections

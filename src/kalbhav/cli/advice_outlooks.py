@@ -9,6 +9,7 @@ import polars as pl
 
 from kalbhav.advice.markets import DEFAULT_RADIUS_KM
 from kalbhav.archive import Archive
+from kalbhav.cli.common import printing_aside
 from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.home import Home
@@ -33,7 +34,8 @@ class Outlooks:
         if release and self._will_do(release.outlook, needed):
             return release.outlook
         ids = pl.concat([*needed, *also])["series_id"].unique().sort().to_list()
-        outlook = self.forecaster.outlook(ids, with_cases=True)
+        with printing_aside():
+            outlook = self.forecaster.outlook(ids, with_cases=True)
         if (silent := _first_absent(outlook, needed)) is not None:
             raise KalbhavError(
                 f"{silent['market'][0]} has no quote of {silent['commodity'][0]} in the {ACTIVE_DAYS} days before "

@@ -12,11 +12,13 @@ from kalbhav.bench.text import text_table
 
 _HOLDS_SHOWN = 7
 _MARKETS_SHOWN = 12
+# These stand right under the answer, since they change what it means.
+_MARKS = (Caution.SIMULATED, Caution.OLD_FORECAST)
 
 
 def advice_text(advice: Advice) -> str:
     variety = f" ({advice.variety})" if advice.variety else ""
-    marks = [caution.text for caution in advice.cautions if caution.code is Caution.SIMULATED]
+    marks, cautions = _marks_apart(advice.cautions)
     lines = [
         advice.headline.text,
         *marks,
@@ -25,7 +27,7 @@ def advice_text(advice: Advice) -> str:
         f"{advice.quintals:,g} quintals of {advice.commodity}{variety} at {advice.market}, {advice.state}, as of "
         f"{advice.today}. The last price was Rs {advice.last_price:,.0f} a quintal on {advice.last_day}.",
         f"Selling now brings about Rs {advice.now.expected_net:,} after costs.",
-        *_listed("Take care", [caution for caution in advice.cautions if caution.code is not Caution.SIMULATED]),
+        *_listed("Take care", cautions),
     ]
     if advice.plans:
         shown = _worth_a_line(advice)
@@ -63,8 +65,10 @@ def room_text(plan: RoomPlan) -> str:
         }
         for lot in plan.lots
     ]
+    marks, general = _marks_apart(plan.cautions)
     lines = [
         f"Store {plan.stored:,g} quintals of the room's {plan.capacity:,g} on {plan.today}, and sell the rest now.",
+        *marks,
         *_outcome_lines(plan.outcome),
         "",
         _table(lots),
@@ -92,9 +96,7 @@ def room_text(plan: RoomPlan) -> str:
         for caution in lot.cautions:
             lines_of.setdefault(caution.text, []).append(lot.line)
     cautions = [f"Line {', '.join(map(str, sorted(numbers)))}: {text}" for text, numbers in lines_of.items()]
-    return "\n".join(
-        [*lines, *_listed("Take care", [*plan.cautions, *cautions]), *_listed("Defaults used", plan.defaults)]
-    )
+    return "\n".join([*lines, *_listed("Take care", [*general, *cautions]), *_listed("Defaults used", plan.defaults)])
 
 
 def backtest_text(summary: pl.DataFrame) -> str:
@@ -134,6 +136,11 @@ def backtest_text(summary: pl.DataFrame) -> str:
             text_table(promises, 1),
         ]
     )
+
+
+def _marks_apart(cautions: Sequence[Note]) -> tuple[list[str], list[Note]]:
+    marks = [caution.text for caution in cautions if caution.code in _MARKS]
+    return marks, [caution for caution in cautions if caution.code not in _MARKS]
 
 
 def _outcome_lines(outcome: Outcome) -> list[str]:

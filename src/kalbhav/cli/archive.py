@@ -90,7 +90,7 @@ def names(
     from kalbhav.tables import write_table
 
     home = home_of(context)
-    if out and out.absolute() == home.aliases:
+    if out and out.resolve() == home.aliases.resolve():
         raise KalbhavError(f"These pairs are only likely. Write them elsewhere, and copy the right ones to {out}.")
     pairs = likely_pairs(Archive(home).identities(), state)
     if out:

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import AsJson, home_of, print_json
+from kalbhav.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -28,6 +29,8 @@ def places(
     from kalbhav.tables import write_table
 
     home = home_of(context)
+    if out and out.resolve() == home.coordinates.resolve():
+        raise KalbhavError(f"The list would replace your corrections. Write it elsewhere, and copy rows to {out}.")
     series = Archive(home).history().series
     for row in unused_corrections(series, home.coordinates):
         note(f"Line {row.line} of {home.coordinates} corrects no market. Spell {row.market} as this list does.")
