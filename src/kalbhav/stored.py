@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import uuid
 import zlib
@@ -41,11 +42,25 @@ def _checksum(path: Path) -> int:
 
 
 @contextmanager
+def _raising_os_errors() -> Iterator[None]:
+    """Polars reports a full disk as an error of its own, with the system's number in the text."""
+    try:
+        yield
+    except (OSError, KalbhavError):
+        raise
+    except Exception as error:
+        if found := re.search(r"([^:\n]*) \(os error (\d+)\)", str(error)):
+            raise OSError(int(found[2]), found[1].strip()) from error
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft file to write, which takes the place of `path` only if the block succeeds."""
     draft = _draft_beside(path)
     try:
-        yield draft
+        with _raising_os_errors():
+            yield draft
         _flush(draft)
         draft.replace(path)
     finally:
@@ -59,8 +74,8 @@ def explaining_unwritable(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise KalbhavError(
-            f"Cannot write {path}: {error.strerror or error}. Close it if another program has it open, or choose "
-            "another path."
+            f"Cannot write {path}: {error.strerror or error}. Close it if another program has it open, make room on "
+            "the disk, or choose another path."
         ) from error
 
 
@@ -108,7 +123,8 @@ class Format:
         draft = _draft_beside(folder)
         draft.mkdir()
         try:
-            yield draft
+            with _raising_os_errors():
+                yield draft
             files = sorted(path for path in draft.rglob("*") if path.is_file())
             checksums = {path.relative_to(draft).as_posix(): _checksum(path) for path in files}
             manifest = {"kind": self.kind, "format": self.version, "details": details, "crc32": checksums}

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from kalbhav.errors import KalbhavError
-from kalbhav.stored import MANIFEST, Format
+from kalbhav.stored import MANIFEST, Format, replacing
 from kalbhav.tables import check_table_path, write_table
 
 THING = Format("thing", 1, "Make it again.")
@@ -59,3 +59,10 @@ def test_a_table_that_another_program_holds_open_is_named(tmp_path, monkeypatch)
     monkeypatch.setattr(Path, "replace", refuse)
     with pytest.raises(KalbhavError, match=r"t\.csv: Access is denied. Close it"):
         write_table(pl.DataFrame({"a": [1]}), tmp_path / "t.csv")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_under_polars_is_an_os_error(tmp_path):
+    for writing in (replacing(tmp_path / "t.parquet"), THING.writing(tmp_path / "thing", {})):
+        with pytest.raises(OSError, match="No space left"), writing, Path("/dev/full").open("wb") as full:
+            pl.DataFrame({"a": range(100_000)}).write_parquet(full)
