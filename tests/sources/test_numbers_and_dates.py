@@ -104,3 +104,36 @@ def test_date_cells_that_a_spreadsheet_swapped_are_noticed_and_can_be_swapped_ba
     with pytest.raises(KalbhavError, match="--date-order swapped"):
         read_file(path, **PLACE)
     assert read_file(path, date_order="swapped", **PLACE).quotes["date"].to_list() == typed
+
+
+def read_prices(tmp_path, headings, *rows):
+    return read_text(tmp_path, "\n".join([headings, *rows]), state="Odisha", market="Banki", commodity="Onion")
+
+
+@pytest.mark.parametrize(
+    "unit", ["1/2 kg", "½ kg", "half a kg", ".5 kg", "2,5 kg", "10-12 kg", "20 x 2 kg", "half dozen", "thousand nuts"]
+)
+def test_an_amount_that_is_not_one_plain_number_is_never_guessed(tmp_path, unit):
+    reading = read_prices(tmp_path, "Date,Rate,Unit", f'14/03/2024,12,"{unit}"', "15/03/2024,12,0.5 kg")
+    assert (reading.quotes["modal_price"].to_list(), reading.bad_count) == ([2400], 1)
+    with pytest.raises(KalbhavError, match="no known unit"):
+        read_prices(tmp_path, f'Date,"Rate (Rs per {unit})"', "14/03/2024,12")
+
+
+@pytest.mark.parametrize("scale", ["'000", "thousand", "lakh"])
+def test_figures_in_thousands_are_not_taken_as_they_stand(tmp_path, scale):
+    quotes = read_prices(tmp_path, f"Date,Rate (Rs/1000 kg),Arrivals ({scale} tonnes)", "14/03/2024,9000,5").quotes
+    assert quotes.select("modal_price", "arrivals_tonnes").rows() == [(900, None)]
+    with pytest.raises(KalbhavError, match="no known unit"):
+        read_prices(tmp_path, f"Date,Rate (Rs {scale}/tonne)", "14/03/2024,12")
+
+
+def test_a_heading_may_say_that_the_year_comes_first(tmp_path):
+    quotes = read_prices(tmp_path, "Date (yy-mm-dd),Rate", "24-03-14,1200", "2024-03-15,1200").quotes
+    assert quotes["date"].to_list() == [date(2024, 3, 14), date(2024, 3, 15)]
+
+
+def test_month_ends_alone_are_a_monthly_summary(tmp_path):
+    ends = [f"{date(2024, month, 1) - timedelta(days=1)},1200" for month in range(1, 7)]
+    with pytest.raises(KalbhavError, match="the last of a month"):
+        read_prices(tmp_path, "Date,Rate", *ends)

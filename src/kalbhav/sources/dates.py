@@ -15,6 +15,8 @@ from kalbhav.sources.cells import among, quoted, spread, tidy, with_western_digi
 
 # "swapped" undoes a spreadsheet that took typed day-first dates for month-first ones wherever it could.
 DateOrder = Literal["day-first", "month-first", "swapped"]
+# Only a heading can say that 24-03-14 starts with its year.
+StatedOrder = DateOrder | Literal["year-first"]
 
 _INDIA = timezone(timedelta(hours=5, minutes=30))
 _MONTHS = (
@@ -45,14 +47,17 @@ _FIRST_SERIAL_DAY = date(1899, 12, 30)
 
 @dataclass(frozen=True)
 class _Spelling:
-    """A cell's date in each order. `numeric` is a spelling like 05/03/2024, the only one with two readings."""
+    """A cell's date in each order. `numeric` is a spelling like 05/03/2024, the only one with several readings."""
 
     day_first: date | None = None
     month_first: date | None = None
     numeric: bool = False
     from_sheet: bool = False
+    year_first: date | None = None
 
-    def date_in(self, order: DateOrder | None) -> date | None:
+    def date_in(self, order: StatedOrder | None) -> date | None:
+        if self.year_first and order == "year-first":
+            return self.year_first
         if self.numeric and order == "month-first":
             return self.month_first
         if self.from_sheet and order == "swapped" and self.day_first:
@@ -99,7 +104,8 @@ def _from_parts(parts: list[str]) -> _Spelling:
     year = _year(parts[2])
     if shape == "9m9":
         return _Spelling(_date(year, second, first))
-    return _Spelling(_date(year, second, first), _date(year, first, second), numeric=True)
+    year_first = _date(_year(parts[0]), second, third)
+    return _Spelling(_date(year, second, first), _date(year, first, second), numeric=True, year_first=year_first)
 
 
 @lru_cache(maxsize=50_000)
@@ -128,7 +134,7 @@ class DateParser:
         self._examples: dict[str, str] = {}
 
     def parse(
-        self, cells: pl.Series, place: Callable[[int], str], stated_order: DateOrder | None = None
+        self, cells: pl.Series, place: Callable[[int], str], stated_order: StatedOrder | None = None
     ) -> tuple[pl.Series, pl.Series]:
         """The dates, and which cells are unreadable. `place(row)` says where a row is, for messages."""
         if cells.dtype == pl.Date or isinstance(cells.dtype, pl.Datetime):
@@ -195,6 +201,8 @@ def _sign(spelling: _Spelling) -> str | None:
     return "either" if day_first and month_first else "day-first" if day_first else "month-first"
 
 
-def order_in_heading(heading: str) -> DateOrder | None:
+def order_in_heading(heading: str) -> StatedOrder | None:
     """The order that a heading such as `Date (mm/dd/yyyy)` states."""
+    if re.search(r"(?i)(?<![-/.\w])yy[-/.]mm?[-/.]d", heading):
+        return "year-first"
     return "month-first" if re.search(r"(?i)(?<![-/.\w])mm?[-/.]dd?[-/.]yy", heading) else None

@@ -85,7 +85,9 @@ def arrivals(table: Table, numbers: Numbers, report: Report) -> pl.Series:
             + ("in each row's unit." if written.count() else "as tonnes.")
         )
     factor = _each(written.fill_null("tonnes"), tonnes_in, pl.Float64())
-    report.count("Arrivals left out because they are not a weight", numbers.values.is_not_null() & factor.is_null())
+    report.count(
+        "Arrivals left out because they are not a plain weight", numbers.values.is_not_null() & factor.is_null()
+    )
     return _scaled(numbers.values, factor)
 
 

@@ -1,7 +1,7 @@
 """The one reader of quotes: grids of any format in, pieces of quotes and a report out."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -41,11 +41,13 @@ def read_pieces(grids: Iterable[Grid], options: Options, report: Report) -> Iter
 
     if not days:
         raise passed_over[0] if passed_over else _nothing(report) if sheet else refusals.no_table(finder)
-    if len(days) >= _MONTHS_OF_A_SUMMARY and all(day.day == 1 for day in days) and not dates.order:
-        raise KalbhavError(
-            f"{refusals.summary('every date is the first of a month')} If these are single days' prices, "
-            "add --date-order day-first or --date-order month-first."
-        )
+    if len(days) >= _MONTHS_OF_A_SUMMARY and not dates.order:
+        for which, days_to_first in (("first", 0), ("last", 1)):
+            if all((day + timedelta(days_to_first)).day == 1 for day in days):
+                raise KalbhavError(
+                    f"{refusals.summary(f'every date is the {which} of a month')} If these are single days' prices, "
+                    "add --date-order day-first or --date-order month-first."
+                )
     for note in dates.finish():
         report.note(note)
     if finder.sheets_without_table:
