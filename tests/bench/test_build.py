@@ -149,3 +149,8 @@ def test_fev_loads_the_tasks_and_gives_the_same_wql(built, tmp_path):
     theirs = pl.DataFrame(json.loads(printed)).group_by("h").mean().sort("h")
     ours = bench.score_table(bench.read(tmp_path / "run"), "ours").filter(slice="all")
     assert ours["wql"].to_list() == pytest.approx(theirs["wql"].to_list(), rel=1e-6)
+
+
+def test_a_build_that_leaves_nothing_to_train_on_says_so(kalbhav, tmp_path):
+    states = [f"--heldout={state}" for state in ("Karnataka", "Maharashtra", "Odisha")]
+    assert "nothing to train on" in kalbhav("bench", "build", tmp_path / "out", "--months", "1", *states).err

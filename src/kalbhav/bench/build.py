@@ -63,6 +63,8 @@ def build_benchmark(archive: Archive, out: Path, recipe: Recipe) -> None:
             "a later --first-origin, or lower --history-months."
         )
 
+    if kept["state"].is_in(splits.heldout_states).all():
+        note("Warning: every series is of a held-out state, so models have nothing to train on. See --heldout none.")
     note(f"Writing {len(kept):,} of {len(catalog):,} series.")
     if out.exists():
         out.rmdir()
