@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager
 from functools import cached_property
-from importlib import metadata
+from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from kalbhav import __version__
 from kalbhav.errors import KalbhavError
 from kalbhav.progress import note
 
@@ -43,7 +42,7 @@ class Cluster:
         if self._client is None:
             client = self._new_client()
             try:
-                self._check_workers(client)
+                self._check_versions(client)
             except BaseException:
                 client.close()
                 raise
@@ -93,15 +92,19 @@ class Cluster:
                 f"such as tcp://HOST:8786, {_OR_STAY_HERE}"
             ) from error
 
-    def _check_workers(self, client: "Client") -> None:
+    def _check_versions(self, client: "Client") -> None:
+        # A local function travels as code, so it also runs where kalbhav is missing.
+        def installed() -> str:
+            return f"kalbhav {import_module('kalbhav').__version__}" if find_spec("kalbhav") else "no kalbhav"
+
         with self._explaining():
             threads = self._threads(client)
-            versions = client.run(metadata.version, "kalbhav", on_error="return")
-        for worker, version in versions.items():
-            if version != __version__:
-                has = f"kalbhav {version}" if isinstance(version, str) else "no kalbhav"
-                raise KalbhavError(f"The worker at {worker} has {has}. Install kalbhav {__version__} on every worker.")
-        note(f"Using the cluster at {self.address}. Workers: {len(versions)}, threads: {threads}.")
+            workers = {f"worker at {address}": has for address, has in client.run(installed).items()}
+            everyone = {"scheduler": client.run_on_scheduler(installed), **workers}
+        for who, has in everyone.items():
+            if has != installed():
+                raise KalbhavError(f"The {who} has {has}. Install {installed()} on every machine of the cluster.")
+        note(f"Using the cluster at {self.address}. Workers: {len(workers)}, threads: {threads}.")
 
     def _threads(self, client: "Client") -> int:
         """Waits a while for a first worker, since they may be starting or restarting."""

@@ -9,7 +9,13 @@ from pathlib import Path
 
 from distributed import Client
 
-CHECKOUT = Path(__file__).parents[2]
+_SETTINGS = {
+    "PYTHONPATH": str(Path(__file__).parents[2]),
+    "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
+    # These two would keep idle processes busy.
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+}
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 _START_SECONDS = 120
 
@@ -40,10 +46,9 @@ class LocalProcesses:
             process.wait()
 
     def _start(self, role, *arguments):
-        settings = {"PYTHONPATH": str(CHECKOUT), "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *map(str, arguments), *_LOOPBACK]
         with (self._folder / f"{role}.log").open("ab") as log:
-            return subprocess.Popen(command, env=os.environ | settings, cwd=self._folder, stdout=log, stderr=log)
+            return subprocess.Popen(command, env=os.environ | _SETTINGS, cwd=self._folder, stdout=log, stderr=log)
 
 
 def _address_in(file):

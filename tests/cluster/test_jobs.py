@@ -64,9 +64,9 @@ def test_a_fault_in_a_job_comes_back_as_it_is_and_the_cluster_still_works(worker
     assert list(map_jobs(abs, [-1, -2])) == [1, 2]
 
 
-def test_workers_with_another_version_are_refused(workers, monkeypatch):
-    monkeypatch.setattr("kalbhav.cluster.__version__", "99.0")
-    with pytest.raises(KalbhavError, match=r"Install kalbhav 99\.0 on every worker"):
+def test_a_cluster_with_another_version_is_refused(workers, monkeypatch):
+    monkeypatch.setattr("kalbhav.__version__", "99.0")
+    with pytest.raises(KalbhavError, match=r"Install kalbhav 99\.0 on every machine"):
         list(map_jobs(abs, [1, 2]))
 
 
@@ -83,8 +83,7 @@ def test_losing_the_scheduler_ends_the_run_with_a_message(tmp_path):
     try:
         doomed.fill(1)
         with pytest.raises(KalbhavError, match="Lost the scheduler"), using_cluster(doomed.address):
-            for _ in map_jobs(time.sleep, [0, 60, 60]):
-                doomed.scheduler.kill()
+            list(map_jobs(kill, [doomed.scheduler.pid] * 2))
     finally:
         doomed.stop()
 
