@@ -109,6 +109,10 @@ def sweep_drafts(folder: Path) -> None:
             draft.unlink(missing_ok=True)
 
 
+class _NewerFormat(KalbhavError):
+    pass
+
+
 @dataclass(frozen=True)
 class Format:
     """A kind of immutable folder. `remedy` tells the user how to recover from a damaged one."""
@@ -150,13 +154,22 @@ class Format:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise self.damaged(folder, f"{MANIFEST} cannot be read") from error
         if newer:
-            raise KalbhavError(
+            raise _NewerFormat(
                 f"The {self.kind} in {folder} has format {manifest['format']}, from a newer kalbhav; this one reads "
                 f"up to format {self.version}. Upgrade kalbhav. Nothing was changed."
             )
         if changed:
             raise self.damaged(folder, f"{changed[0]} fails its checksum")
         return details
+
+    def discard(self, folder: Path) -> bool:
+        """Delete a folder that is no longer wanted, even a damaged one, but never one from a newer kalbhav."""
+        try:
+            self.read(folder, verify=False)
+        except KalbhavError as error:
+            if isinstance(error, _NewerFormat):
+                return False
+        return discard(folder)
 
     def damaged(self, folder: Path, cause: str) -> KalbhavError:
         return KalbhavError(f"The {self.kind} in {folder} is damaged: {cause}. {self.remedy}")

@@ -66,3 +66,10 @@ def test_a_full_disk_under_polars_is_an_os_error(tmp_path):
     for writing in (replacing(tmp_path / "t.parquet"), THING.writing(tmp_path / "thing", {})):
         with pytest.raises(OSError, match="No space left"), writing, Path("/dev/full").open("wb") as full:
             pl.DataFrame({"a": range(100_000)}).write_parquet(full)
+
+
+def test_a_damaged_folder_may_be_discarded_but_not_a_newer_one(folder):
+    assert not Format("thing", 0, "").discard(folder)
+    (folder / MANIFEST).write_bytes(b"{")
+    assert THING.discard(folder)
+    assert list(folder.parent.iterdir()) == []

@@ -1,6 +1,5 @@
 """Running a model on every origin of a benchmark, under its protocol."""
 
-import json
 import shutil
 import time
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from kalbhav.bench.series_files import ARRIVALS_FILE, PRICES_FILE
 from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates
 from kalbhav.models import Model, create_model
+from kalbhav.models.base import full_settings, overrides
 from kalbhav.models.checked import Prediction, checked_predict
 from kalbhav.outlook import submission_table
 from kalbhav.parallel import current_cluster, map_jobs
@@ -51,7 +51,7 @@ def run_model(
     wanted = RunRecord(
         name=name or model_name,
         model=model_name,
-        settings=json.loads(json.dumps((settings or {}) | model.settings(), default=str)),
+        settings=full_settings(model, settings),
         training_cutoff=str(bench.splits.origins[0] - timedelta(days=1)),
         heldout_states=list(bench.splits.heldout_states),
         data_fingerprint=_data_fingerprint(bench),
@@ -117,7 +117,7 @@ def _fit_or_load(model: Model, bench: Benchmark, covariates: Covariates | None, 
         with _FITTED.writing(folder, details) as draft:
             model.save(draft)
             # A model that saves nothing, or cannot load it, is trained again when a run resumes.
-            details["loadable"] = any(draft.iterdir()) and getattr(model.load, "__func__", None) is not Model.load
+            details["loadable"] = any(draft.iterdir()) and overrides(model, "load")
 
 
 def _open_run(bench: Benchmark, out: Path, wanted: RunRecord, restart: bool) -> RunRecord:

@@ -15,6 +15,7 @@ from kalbhav.cli.common import (
     home_of,
     parse_settings,
     print_json,
+    printing_aside,
 )
 from kalbhav.errors import KalbhavError
 
@@ -150,16 +151,17 @@ def run(
     bench = _open(root)
     name = name or model
     out = out or home_of(context).root / "runs" / bench.root.resolve().name / leaderboard.folder_name(name)
-    record = run_model(
-        bench,
-        model,
-        out,
-        parse_settings(settings),
-        name=name,
-        covariates_folder=covariates,
-        parallel=parallel,
-        restart=restart,
-    ).document()
+    with printing_aside():
+        record = run_model(
+            bench,
+            model,
+            out,
+            parse_settings(settings),
+            name=name,
+            covariates_folder=covariates,
+            parallel=parallel,
+            restart=restart,
+        ).document()
     quantiles = bench.read(out)
     if publish:
         scores = leaderboard.publish(bench, quantiles, name, baseline)

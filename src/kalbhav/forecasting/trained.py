@@ -13,7 +13,7 @@ import polars as pl
 from kalbhav.history import History
 from kalbhav.models import Model, create_model
 from kalbhav.models.base import full_settings, overrides
-from kalbhav.stored import Format, discard
+from kalbhav.stored import Format
 
 _FORMAT = Format("model", 1, "Delete that folder, then run `kalbhav train`.")
 _FITTED = "fitted"
@@ -98,7 +98,7 @@ class ModelStore:
     def prune(self, name: str, keep: int = 2) -> None:
         """Delete all but the last few of a name. A folder that another process has open is left for next time."""
         for folder in self._folders(name)[:-keep]:
-            discard(folder)
+            _FORMAT.discard(folder)
 
     def _folders(self, name: str) -> list[Path]:
         return sorted(folder for folder in self.folder.glob(f"{_slug(name)}.*") if folder.suffix[1:].isdigit())

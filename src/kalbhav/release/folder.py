@@ -16,7 +16,7 @@ from kalbhav.home import Home
 from kalbhav.outlook import Outlook
 from kalbhav.stored import Format, discard
 
-_FORMAT = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
+RELEASE = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
 _ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")
 _IMPUTED = "imputed.parquet"
 
@@ -39,7 +39,7 @@ def case_tables(home: Home) -> Path:
 
 
 def case_table_of(home: Home, folder: Path) -> Path | None:
-    name = _FORMAT.read(folder, verify=False)["case_table"]
+    name = RELEASE.read(folder, verify=False)["case_table"]
     return case_tables(home) / name if name else None
 
 
@@ -72,7 +72,7 @@ def write_release(
         "simulated": outlook.simulated,
         "case_table": support.table.fingerprint if support else None,
     }
-    with _FORMAT.writing(home.releases / release_id, details) as draft:
+    with RELEASE.writing(home.releases / release_id, details) as draft:
         for name, array in arrays.items():
             np.save(draft / f"{name}.npy", array, allow_pickle=False)
         outlook.series.write_parquet(draft / "series.parquet")
@@ -85,7 +85,7 @@ def write_release(
 def read_release(home: Home, release_id: str) -> Release:
     """Check the files, and map the arrays from disk."""
     folder = home.releases / release_id
-    details = _FORMAT.read(folder)
+    details = RELEASE.read(folder)
 
     def mapped(name: str) -> np.ndarray:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))

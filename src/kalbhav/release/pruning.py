@@ -8,7 +8,7 @@ from sqlalchemy import select
 from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 from kalbhav.release.disk import bytes_in
-from kalbhav.release.folder import case_table_of, case_tables, release_folders
+from kalbhav.release.folder import RELEASE, case_table_of, case_tables, release_folders
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 from kalbhav.stored import discard, sweep_drafts
@@ -33,7 +33,7 @@ def prune(home: Home, budget_bytes: int) -> int:
             break
         kept |= needed
 
-    pruned = sum(discard(folder) for folder in stored.values() if folder not in kept)
+    pruned = sum(RELEASE.discard(folder) for folder in stored.values() if folder not in kept)
     in_use = {table for folder in release_folders(home) for table in _tables_of(home, folder)}
     for table in set(case_tables(home).glob("*")) - in_use:
         discard(table)
