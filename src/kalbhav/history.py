@@ -197,7 +197,7 @@ class History:
     def active(self, series_ids: Sequence[str] | None = None) -> list[str]:
         """Those of the series, by default of all, that have a quote recent enough to be forecast."""
         ids = self.series["series_id"].to_list() if series_ids is None else series_ids
-        return [ids[row] for row in np.flatnonzero(~np.isnan(self.prices(ids, ACTIVE_DAYS)).all(axis=1))]
+        return [ids[row] for row in np.flatnonzero(~np.isnan(self.prices(ids, ACTIVE_DAYS)).all(axis=1)).tolist()]
 
 
 class FrameSource:

@@ -78,7 +78,7 @@ class CaseTable:
         """A name for these contents, under which releases share one stored copy."""
         digest = hashlib.sha256(json.dumps(self.labels).encode())
         for name in _ARRAYS:
-            digest.update(np.ascontiguousarray(getattr(self, name)).view(np.uint8))
+            digest.update(np.ascontiguousarray(getattr(self, name)).view(np.uint8).data)
         return digest.hexdigest()[:16]
 
     def save(self, folder: Path) -> None:

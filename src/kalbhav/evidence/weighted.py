@@ -115,7 +115,7 @@ class Support:
 
     @property
     def answered(self) -> np.ndarray:
-        return (self.leaves >= 0).any(axis=1)
+        return np.count_nonzero(self.leaves >= 0, axis=1) > 0
 
     def evidence(self, row: int) -> Evidence | None:
         if not (self.leaves[row] >= 0).any():

@@ -27,7 +27,7 @@ def forecast_document(outlook: Outlook, wanted: pl.DataFrame) -> dict[str, Any]:
 
 def explanation_document(outlook: Outlook, row: int) -> dict[str, Any]:
     """All that is needed to rebuild the quantiles; `case_share` is how much of the forecast the cases make."""
-    document = _heading(outlook) | _series(outlook, row) | {"evidence_model": outlook.evidence_model}
+    document: dict[str, Any] = _heading(outlook) | _series(outlook, row) | {"evidence_model": outlook.evidence_model}
     evidence = outlook.evidence(row)
     if evidence is None:
         return document | {"case_share": 0.0, "cases": []}

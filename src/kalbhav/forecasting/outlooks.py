@@ -1,7 +1,6 @@
 """Asks a fitted model about a history, and gathers all that goes with its answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -92,8 +91,8 @@ def _support(model: CaseModel, history: History, asked: list[str], kept: int, es
         return support
     extra = estimated_support(estimates, support, asked)
     rows = ("leaves", "levels", "last_price")
-    return replace(
-        support, **{name: np.concatenate([getattr(support, name)[:kept], getattr(extra, name)]) for name in rows}
+    return Support(
+        support.table, *(np.concatenate([getattr(support, row)[:kept], getattr(extra, row)]) for row in rows)
     )
 
 

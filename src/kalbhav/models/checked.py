@@ -46,7 +46,7 @@ def check_quantiles(raw: np.ndarray, history: History, series: Sequence[str]) ->
     quantiles = check_shape(raw, len(series))
     fallback = ~np.isfinite(quantiles).all(axis=(1, 2))
     if fallback.any():
-        quantiles[fallback] = _fallback_quantiles(history, [series[row] for row in np.flatnonzero(fallback)])
+        quantiles[fallback] = _fallback_quantiles(history, [series[row] for row in np.flatnonzero(fallback).tolist()])
     return Prediction(np.maximum(np.sort(quantiles, axis=2), PRICE_FLOOR), fallback)
 
 

@@ -35,7 +35,7 @@ class Committee:
 
         In double precision a row's result does not depend on which other rows come with it.
         """
-        outputs = np.zeros((len(features), len(SPAN_EDGES) - 1, len(LEVELS)), precision)
+        outputs: np.ndarray = np.zeros((len(features), len(SPAN_EDGES) - 1, len(LEVELS)), precision)
         turn = _turn(dates, self.trained_before, self.block_days, len(self.networks))
         for number, network in enumerate(self.networks):
             asked = np.flatnonzero((turn == number) | (turn < 0))
