@@ -1,4 +1,4 @@
-from kalbhav.cli.main import main
+from kalbhav.cli.main import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -57,3 +58,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (KalbhavError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+
+
+def run() -> None:
+    """`main` as a whole process. Most of a short command is imports, whose objects the collector would sift in vain."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

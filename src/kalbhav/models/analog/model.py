@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
@@ -22,6 +23,8 @@ from kalbhav.parallel import map_jobs
 
 # They gained nothing on the tuning suites.
 _LEFT_OUT = ("festivals",)
+# The jobs already fill the cores, and BLAS's own threads would only spin against them.
+_one_blas_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 class Analog(CaseModel):
@@ -57,13 +60,16 @@ class Analog(CaseModel):
         }
 
     def fit(self, history: History) -> None:
-        self._fitted = learn(history, self._families, self._cases, self._networks, self._seed)
+        with _one_blas_thread():
+            self._fitted = learn(history, self._families, self._cases, self._networks, self._seed)
 
     def support(self, history: History, series: Sequence[str]) -> Support:
-        return self._answer(history, series)[0]
+        with _one_blas_thread():
+            return self._answer(history, series)[0]
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
-        return self._answer(history, series)[1]
+        with _one_blas_thread():
+            return self._answer(history, series)[1]
 
     def _answer(self, history: History, series: Sequence[str]) -> tuple[Support, np.ndarray]:
         """Calibrating sorts the cases' outcomes, so the quantiles come with it at no cost."""
