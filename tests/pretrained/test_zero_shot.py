@@ -14,6 +14,7 @@ from kalbhav.models import create_model
 from kalbhav.models.pretrained import base, tasks
 from tests.invented import simulated_rows
 
+PAISA = 0.01  # the random networks also give prices near 0, where no relative tolerance holds
 CHECKPOINTS = {
     "chronos2": "tiny_chronos",
     "chronos2_group": "tiny_chronos",
@@ -41,7 +42,7 @@ def test_forecast_does_not_depend_on_batch_size_order_or_company(make, small_his
     assert np.isfinite(whole).all()
     few = [17, 2, 9, 2, 4]
     alone = make(batch_size=2).predict(small_history, [series[row] for row in few])
-    np.testing.assert_allclose(alone, whole[few], rtol=1e-3)
+    np.testing.assert_allclose(alone, whole[few], rtol=1e-3, atol=PAISA)
 
 
 def test_series_without_a_price_in_the_context_gets_no_answer(make):
@@ -77,14 +78,14 @@ def test_chronos_matches_the_packages_own_pipeline(name, tiny_chronos, small_his
         [prices] if name == "chronos2_group" else list(prices), prediction_length=30, quantile_levels=list(QUANTILES)
     )
     got = chronos(name, tiny_chronos).predict(small_history, series)
-    np.testing.assert_allclose(got, np.concatenate(expected), rtol=1e-4)
+    np.testing.assert_allclose(got, np.concatenate(expected), rtol=1e-4, atol=PAISA)
 
 
 def test_timesfm_drops_the_mean_and_keeps_the_packages_median(tiny_timesfm, small_history):
     model, series = create_model("timesfm25", {"checkpoint": tiny_timesfm}), small_history.active()[:2]
     quantiles = model.predict(small_history, series)
     median, _ = model._network.forecast(30, list(small_history.prices(series, 512)))
-    np.testing.assert_allclose(quantiles[..., 4], median, rtol=1e-5)
+    np.testing.assert_allclose(quantiles[..., 4], median, rtol=1e-5, atol=PAISA)
 
 
 def test_bfloat16_survives_weeks_without_trade(tiny_chronos, small_history):
