@@ -86,8 +86,9 @@ def estimated_support(estimates: Sequence[Estimate], support: Support, series: S
             leaves[row] = support.leaves[lenders[trees % len(lenders)], trees]
             levels[row] = support.levels[lenders].mean(axis=0)
 
-    def widen(row: int, cases: Distribution) -> np.ndarray:
-        wanted = _widened(cases.outcomes_at(levels[row]), estimates[row].doubt)
+    def widen(rows: np.ndarray, cases: Distribution) -> np.ndarray:
+        doubts = (estimates[row].doubt for row in rows)
+        wanted = np.stack(list(map(_widened, cases.outcomes_at(levels[rows]), doubts)))
         return np.clip(cases.levels_at(wanted), _OUTERMOST_LEVEL, 1 - _OUTERMOST_LEVEL)
 
     summarise(estimated, widen)

@@ -27,8 +27,6 @@ _AT_REST = np.where(_FIRST_WEEK, 0.04, 0.01)
 _PER_MOVE = 0.3
 _PER_MISS = 1.3
 
-_NOMINAL = np.tile(QUANTILES, (HORIZON, 1))
-
 
 def earlier_forecasts(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
     """The rows and days at which to forecast again. They depend on the panel alone, not on what was asked."""
@@ -50,16 +48,19 @@ def excess_misses(quantiles: np.ndarray, changes: np.ndarray) -> np.ndarray:
     return rates
 
 
-def calibration(guide: np.ndarray, misses: np.ndarray) -> Callable[[int, Distribution], np.ndarray]:
+def calibration(guide: np.ndarray, misses: np.ndarray) -> Callable[[np.ndarray, Distribution], np.ndarray]:
     """From the networks' (series, 30, 9) changes in log price and each series' excess misses, for `summarise`."""
-    move = np.abs(guide[..., MEDIAN]) / np.maximum(guide[..., -1] - guide[..., 0], 1e-3)
-    stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses)[..., None]
 
-    def levels(row: int, cases: Distribution) -> np.ndarray:
-        target = _NETWORK_SHARE * guide[row] + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(_NOMINAL))
-        median = target[:, MEDIAN, None]
-        wanted = cases.levels_at(np.exp(median + (target - median) * stretch[row]))
+    def levels(rows: np.ndarray, cases: Distribution) -> np.ndarray:
+        own = guide[rows]
+        move = np.abs(own[..., MEDIAN]) / np.maximum(own[..., -1] - own[..., 0], 1e-3)
+        stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses[rows])[..., None]
+        nominal = np.broadcast_to(QUANTILES, own.shape)
+        target = _NETWORK_SHARE * own + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(nominal))
+        median = target[..., MEDIAN, None]
+        wanted = cases.levels_at(np.exp(median + (target - median) * stretch))
         # The networks cannot express a price that stays exactly put, so the more cases did, the less the levels move.
-        return wanted + cases.unchanged[:, None] * (_NOMINAL - wanted)
+        below, not_above = cases.shares_at_last_price()
+        return wanted + (not_above - below)[..., None] * (nominal - wanted)
 
     return levels

@@ -1,45 +1,37 @@
-"""Causal passes over (series, days) arrays, in which NaN is "no trade". A case's `day` is its origin: it sees less."""
+"""Causal passes over (series, days) arrays, in which NaN is "no trade". A case's `day` is its origin: it sees less.
+
+Gaps fall at random, so a branch on one is often mispredicted. Inner loops load first and then select, which vectorises.
+"""
 
 import numpy as np
 from numba import njit
 
 # Older values weigh too little in any decayed mean to be worth reading.
 MEMORY_DAYS = 480
+_FADED = 1e-200
 _GAP_CLIP = 0.3
 _SPREAD_RATE = 0.05
 _FORGET_SPREAD_DAYS = 60
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
 def decayed_means(values: np.ndarray, rows: np.ndarray, days: np.ndarray, half_lives: np.ndarray) -> np.ndarray:
     """(cases, half-lives): exponentially weighted means. Cases must be sorted by row, then day."""
-    count = len(half_lives)
-    decay = np.empty((MEMORY_DAYS + 1, count))
-    for k in range(count):
-        step = 0.5 ** (1 / half_lives[k])
-        decay[0, k] = 1
-        for gap in range(MEMORY_DAYS):
-            decay[gap + 1, k] = max(decay[gap, k] * step, 1e-30)
-    means = np.empty((len(rows), count), np.float32)
-    total, weight = np.zeros(count), np.zeros(count)
-    unread, previous = 0, 0
-    for case in range(len(rows)):
-        row = rows[case]
-        if case == 0 or row != rows[case - 1] or days[case] - unread > MEMORY_DAYS:
-            unread = previous = max(days[case] - MEMORY_DAYS, 0)
-            for k in range(count):
-                total[k] = weight[k] = 0
-        for day in range(unread, days[case]):
-            value = values[row, day]
-            if not np.isnan(value):
-                gap = min(day - previous, MEMORY_DAYS)
-                for k in range(count):
-                    total[k] = total[k] * decay[gap, k] + value
-                    weight[k] = weight[k] * decay[gap, k] + 1
-                previous = day
-        unread = days[case]
-        for k in range(count):
-            means[case, k] = total[k] / weight[k] if weight[k] > 0 else np.nan
+    means = np.empty((len(rows), len(half_lives)), np.float32)
+    for k, half_life in enumerate(half_lives):
+        decay = np.exp2(np.arange(-MEMORY_DAYS, 1) / half_life)
+        total, weight, unread = 0.0, 0.0, 0
+        for case in range(len(rows)):
+            if case == 0 or rows[case] != rows[case - 1] or days[case] - unread > MEMORY_DAYS:
+                total, weight, unread = 0.0, 0.0, max(days[case] - MEMORY_DAYS, 0)
+            piece = values[rows[case], unread : days[case]]
+            shares = decay[MEMORY_DAYS - len(piece) :]
+            total, weight, unread = total * shares[0], weight * shares[0], days[case]
+            for day in range(len(piece)):
+                value, share = piece[day], shares[day + 1]
+                total += share * (value if value == value else 0.0)
+                weight += share if value == value else 0.0
+            means[case, k] = total / weight if weight > _FADED else np.nan
     return means
 
 
@@ -78,44 +70,48 @@ def level_index(by_day: np.ndarray) -> np.ndarray:
     """(days,): the common level of (days, series) log prices. It is NaN where nobody has reported for long.
 
     Each day the level moves by the clipped mean gap between the quotes and their series' usual spreads to it, so that
-    it does not jump with who happens to report. The inner loops have no branches, so that they vectorise.
+    it does not jump with who happens to report.
     """
     days, members = by_day.shape
     index = np.empty(days, np.float32)
     spread, quotes, seen = np.zeros(members), np.zeros(members), np.full(members, -np.inf)
     level, usual_count, latest = 0.0, 0.0, -np.inf
     for day in range(days):
-        total, count, reports = 0.0, 0.0, 0.0
+        prices, total, count, reports = by_day[day], 0.0, 0.0, 0.0
         for member in range(members):
-            gap = by_day[day, member] - spread[member] - level
-            known = (gap == gap) & (day - seen[member] <= _FORGET_SPREAD_DAYS)
-            total += min(max(gap, -_GAP_CLIP), _GAP_CLIP) if known else 0.0
-            count += 1.0 if known else 0.0
-            reports += 1.0 if gap == gap else 0.0
+            gap, silence = prices[member] - spread[member] - level, day - seen[member]
+            known = np.float64((gap == gap) & (silence <= _FORGET_SPREAD_DAYS))
+            total += known * np.fmin(np.fmax(gap, -_GAP_CLIP), _GAP_CLIP)
+            count += known
+            reports += np.float64(gap == gap)
         usual_count += 0.1 * (count - usual_count)
         # A thin day, such as a Sunday, moves the level only part of the way.
         level += total / (count + 0.15 * usual_count + 0.3)
         for member in range(members):
-            gap = by_day[day, member] - spread[member] - level
-            earlier = quotes[member] if day - seen[member] <= _FORGET_SPREAD_DAYS else 0.0
-            spread[member] += max(1 / (earlier + 1), _SPREAD_RATE) * gap if gap == gap else 0.0
-            quotes[member] = earlier + (1.0 if gap == gap else 0.0)
-            seen[member] = float(day) if gap == gap else seen[member]
+            gap, last_seen = prices[member] - spread[member] - level, seen[member]
+            earlier = quotes[member] * (day - last_seen <= _FORGET_SPREAD_DAYS)
+            spread[member] += np.fmax(1 / (earlier + 1), _SPREAD_RATE) * (gap if gap == gap else 0.0)
+            quotes[member] = earlier + np.float64(gap == gap)
+            seen[member] = np.fmax(last_seen, day if gap == gap else -np.inf)
         latest = float(day) if reports else latest
         index[day] = level if day - latest <= _FORGET_SPREAD_DAYS else np.nan
     return index
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def window_means(values: np.ndarray, span: int) -> np.ndarray:
     """(series, days): the mean of the values in the `span` days up to and including each day."""
+    days = values.shape[1]
     means = np.empty(values.shape, np.float32)
-    for row in range(values.shape[0]):
-        total, count = 0.0, 0
-        for day in range(values.shape[1]):
-            if not np.isnan(values[row, day]):
-                total, count = total + values[row, day], count + 1
-            if day >= span and not np.isnan(values[row, day - span]):
-                total, count = total - values[row, day - span], count - 1
-            means[row, day] = total / count if count else np.nan
+    totals, counts = np.zeros(span + days), np.zeros(span + days)  # running, after `span` zeros
+    for row in range(len(values)):
+        own, own_totals, own_counts = values[row], totals[span:], counts[span:]
+        for day in range(days):
+            value = own[day]
+            own_totals[day], own_counts[day] = value if value == value else 0.0, value == value
+        total, count = 0.0, 0.0
+        for day in range(days):
+            own_totals[day] = total = total + own_totals[day]
+            own_counts[day] = count = count + own_counts[day]
+            means[row, day] = (total - totals[day]) / (count - counts[day])
     return means

@@ -44,10 +44,11 @@ def _choose(moments: Moments) -> np.ndarray:
         # In degrees, which across India ranks neighbours almost as kilometres do.
         distances = (latitude[rows, None] - latitude[peers]) ** 2 + (longitude[rows, None] - longitude[peers]) ** 2
         for kind, ranks in enumerate((distances, -_leading(known, rows, peers))):
-            ranks = np.where(allowed, ranks, np.nan)
-            order = np.argsort(ranks, axis=1, kind="stable")[:, :_NEIGHBOURS]
-            best = np.where(np.isnan(np.take_along_axis(ranks, order, axis=1)), -1, peers[order])
-            chosen[kind, inside, : best.shape[1]] = best[position]
+            ranks = np.where(allowed & ~np.isnan(ranks), ranks, np.inf)
+            for place in range(min(_NEIGHBOURS, len(peers))):
+                best = np.arange(len(rows)), ranks.argmin(axis=1)
+                chosen[kind, inside, place] = np.where(ranks[best] < np.inf, peers[best[1]], -1)[position]
+                ranks[best] = np.inf
     return chosen
 
 
