@@ -178,7 +178,7 @@ def _count_below(rising: np.ndarray, bound: float) -> int:
     """`np.searchsorted` with no branch to mispredict."""
     count, size = 0, len(rising)
     while size > 1:
-        count += (size >> 1) & -np.int64(rising[count + (size >> 1)] < bound)
+        count += (size >> 1) & -int(rising[count + (size >> 1)] < bound)
         size -= size >> 1
     return count + (rising[count] < bound)
 

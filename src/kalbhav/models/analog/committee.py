@@ -15,7 +15,7 @@ from kalbhav.parallel import map_jobs
 
 # The networks take turns to sit out blocks of this many days.
 _BLOCK_DAYS = 122
-_RECENCY_HALF_LIFE_DAYS = 5 * 365
+_RECENCY_HALF_LIFE_DAYS = 20 * 365
 _CASES_A_STEP = 100
 _FEWEST_STEPS, _MOST_STEPS = 200, 1500
 _ROWS_AT_ONCE = 8192

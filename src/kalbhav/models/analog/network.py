@@ -17,7 +17,7 @@ _UNIT = 0.1  # of log price, in which the outputs are near 1
 _BATCH = 256
 _RATE = 3e-3
 _WARM_UP_STEPS = 50
-_DECAY = 0.1
+_DECAY = 0.4
 _SPAN_WEIGHTS = np.array([1.5, 1.5, 1, 1, 1], dtype=np.float32)[:, None]
 _KINK_SLOPE = 20  # the loss is rounded off over 1 / this, in _UNIT
 

@@ -28,14 +28,20 @@ def add_peers(features: FeatureSet, moments: Moments, *, seasons: bool) -> None:
         _add_gaps(features, moments, level)
         if seasons:
             _add_seasons(features, moments, level)
+        if name == "nation":
+            _add_momentum(features, moments, level)
+
+
+def _group_days(moments: Moments, level: _Level) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct groups and days, and each moment's place among them, so that what they share is worked out once."""
+    width = moments.log_prices.shape[1] + 1
+    distinct, back = np.unique(level.group[moments.rows] * width + moments.days, return_inverse=True)
+    return distinct // width, distinct % width, back
 
 
 def _add_moves(features: FeatureSet, moments: Moments, level: _Level) -> None:
-    """These are the same for all of a group's series on a day, so each is worked out once."""
     name, index = level.name, moments.trimmed(level.index)
-    width = index.shape[1] + 1
-    distinct, back = np.unique(level.group[moments.rows] * width + moments.days, return_inverse=True)
-    groups, days = np.divmod(distinct, width)
+    groups, days, back = _group_days(moments, level)
     shared = Trait.SHARED if name == "nation" else Trait.NONE
 
     now = index[groups, days - 1]
@@ -55,6 +61,18 @@ def _add_moves(features: FeatureSet, moments: Moments, level: _Level) -> None:
 
     three_years = lookup(level.index, groups, days + moments.skipped - np.arange(15, 1100, 30)[:, None])
     features.add_move(f"{name} long mean", (shrunk_mean(three_years) - now)[back], Trait.SHARED)
+
+
+def _add_momentum(features: FeatureSet, moments: Moments, level: _Level) -> None:
+    """The peers' latest steps, each against its own market's usual step, so that a quiet market's move counts."""
+    steps = np.clip(moments.steps, -0.3, 0.3)
+    surprises = np.clip(steps / (delayed(window_means(np.abs(steps), 60), 1) + np.float32(0.005)), -3, 3)
+    daily = np.stack([shrunk_mean(surprises[level.group == group], zeros=3) for group in range(len(level.index))])
+    half_lives = (1, 3, 8)
+    groups, days, back = _group_days(moments, level)
+    means = decayed_means(daily, groups, days, np.array(half_lives, np.float64))
+    for half_life, mean in zip(half_lives, means.T, strict=True):
+        features.add(f"{level.name} momentum {half_life}", mean[back], Trait.SIGNED)
 
 
 def _add_gaps(features: FeatureSet, moments: Moments, level: _Level) -> None:
