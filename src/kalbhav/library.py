@@ -9,8 +9,8 @@ from kalbhav.archive import history_from_quotes
 from kalbhav.archive.aliases import shipped_aliases
 from kalbhav.archive.identity import identify, names_in
 from kalbhav.errors import KalbhavError
-from kalbhav.forecasting.choosing import can_forecast, chosen_series, nothing_to_forecast, why_skipped
-from kalbhav.forecasting.outlooks import make_outlook
+from kalbhav.forecasting.choosing import chosen_series, nothing_to_forecast, why_skipped
+from kalbhav.forecasting.outlooks import can_forecast, make_outlook
 from kalbhav.forecasting.trained import train
 from kalbhav.models import DEFAULT_MODEL
 from kalbhav.progress import note

@@ -20,7 +20,7 @@ def night(home, history, monkeypatch):
         monkeypatch.setattr(Toy, "next_bias", bias)
         report = Report()
         origin = history.origin - timedelta(days=60 - number)
-        return current_model(home, TOY, {}, RETRAIN_DAYS, known.before(origin), report).bias, report
+        return current_model(home, TOY, {}, RETRAIN_DAYS, known.before(origin), report).model.bias, report
 
     return run
 
@@ -78,6 +78,6 @@ def test_a_default_model_that_learnt_nothing_is_trained_again_the_next_night(nig
 
 def test_a_plug_in_that_saves_nothing_still_answers_on_its_second_night(home, history):
     name = "tests.forecasting.own_models:Unsaved"
-    first, second = (current_model(home, name, {}, RETRAIN_DAYS, history, Report()) for _ in range(2))
+    first, second = (current_model(home, name, {}, RETRAIN_DAYS, history, Report()).model for _ in range(2))
     series = history.active()
     assert (second.predict(history, series) == first.predict(history, series)).all()

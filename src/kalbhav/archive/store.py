@@ -1,5 +1,6 @@
 """The archive of one home folder. Writers take turns under a lock; reading a current cache takes none."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,7 +15,16 @@ from kalbhav.archive import compaction
 from kalbhav.archive.aliases import load_aliases
 from kalbhav.archive.appending import append
 from kalbhav.archive.batches import Batch, in_force, list_batches, scan
-from kalbhav.archive.catalog import PRICE_SCHEMA, CachedPrices, Catalog, DamagedCache, Files, aliases_checksum, position
+from kalbhav.archive.catalog import (
+    MAKER,
+    PRICE_SCHEMA,
+    CachedPrices,
+    Catalog,
+    DamagedCache,
+    Files,
+    aliases_checksum,
+    position,
+)
 from kalbhav.archive.cleaning import FATES
 from kalbhav.archive.coordinates import with_coordinates
 from kalbhav.archive.identity import UNKNOWN
@@ -120,6 +130,14 @@ class Archive:
         years = {label: catalog.prices[key] for key, label in labels.commodities["commodity_key", "commodity"].rows()}
         covariates = LazyCovariates(self.home.covariates) if self.home.covariates.is_dir() else None
         return History(origin, labels.table(), CachedPrices(self._files, years), covariates, self.simulated)
+
+    def fingerprint(self) -> str:
+        """It changes whenever a history might: with the quotes, the operator's tables or kalbhav's version."""
+        home, batches = self.home, self._batches()
+        files = [path for path in (home.coordinates, *sorted(home.covariates.rglob("*"))) if path.is_file()]
+        tables = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+        inputs = MAKER, batches and position(batches), aliases_checksum(home.aliases), tables
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
     def default_origin(self) -> date:
         return default_origin(self._table("days"))

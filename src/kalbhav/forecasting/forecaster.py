@@ -9,8 +9,8 @@ from typing import Any, cast
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.forecasting.choosing import can_forecast, chosen_series
-from kalbhav.forecasting.outlooks import case_model_of, make_outlook
+from kalbhav.forecasting.choosing import chosen_series
+from kalbhav.forecasting.released import provenance, released_outlook
 from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series_days, train
 from kalbhav.history import History
 from kalbhav.home import Home
@@ -46,6 +46,11 @@ class Forecaster:
 
     def outlook(self, series: Sequence[str] | None = None, *, with_cases: bool = False) -> Outlook:
         """`with_cases` adds the default model's cases if the chosen one has none to show."""
+        if series is not None and (released := self._released(series)):
+            return released
+        # Only now, since loading Numba takes longer than reading a release.
+        from kalbhav.forecasting.outlooks import can_forecast, case_model_of, make_outlook
+
         if series is not None and not can_forecast(self.history, series):
             return make_outlook(self.name, create_model("last_value"), self.history, [])
         lacks_cases = with_cases and not case_model_of(self.model)
@@ -66,7 +71,7 @@ class Forecaster:
 
     def train(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
         """Replace the home's model."""
-        return self._train_into(self._store, name, settings)
+        return self._store.keep(train(name, self.history, settings))
 
     @cached_property
     def _archive(self) -> Archive:
@@ -75,6 +80,15 @@ class Forecaster:
     @cached_property
     def _store(self) -> ModelStore:
         return ModelStore(self.home.models)
+
+    def _released(self, series: Sequence[str]) -> Outlook | None:
+        if self.origin is not None or self.name != DEFAULT_MODEL:
+            return None
+        origin = self.history.origin
+        stored = self._store.find(self.name, origin, self.settings)
+        if stored is None or not self._will_do(stored):
+            return None
+        return released_outlook(self.home, provenance(self._archive.fingerprint(), origin, stored.folder), series)
 
     def _side_model(self, name: str, settings: dict[str, Any] | None) -> Trained:
         """Kept apart, so that a question about another day or setting never changes today's forecast."""
@@ -88,13 +102,7 @@ class Forecaster:
     def _train_first(self, store: ModelStore, name: str, settings: dict[str, Any] | None) -> Trained:
         create_model(name, settings)  # so that a wrong name is the only message
         note(f"Training {name} first, on the prices before {self.history.origin}.")
-        return self._train_into(store, name, settings)
-
-    def _train_into(self, store: ModelStore, name: str, settings: dict[str, Any] | None) -> Trained:
-        trained = train(name, self.history, settings)
-        store.save(trained)
-        store.prune(name)
-        return trained
+        return store.keep(train(name, self.history, settings))
 
     def _will_do(self, stored: StoredModel) -> bool:
         # It found too few cases. Any import may mend that, and another try costs little.

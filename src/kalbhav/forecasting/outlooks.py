@@ -15,7 +15,7 @@ from kalbhav.forecasting.estimates import (
     similar_series,
 )
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.models.checked import check_quantiles, check_shape
@@ -78,6 +78,12 @@ def make_outlook(
         evidence_model,
         1.0 if explainer is model else getattr(model, "case_share", 0.0),
     )
+
+
+def can_forecast(history: History, series: Sequence[str]) -> bool:
+    """Known before any training."""
+    is_quoted = any(len(rows) for _, _, rows in history.panels(series, ACTIVE_DAYS))
+    return is_quoted or bool(find_estimates(history, series))
 
 
 def case_model_of(model: Model) -> CaseModel | None:

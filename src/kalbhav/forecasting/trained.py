@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ class Trained:
     origin: date  # it learnt from the days before this one
     series_days: int  # how much it had to learn from
     settings: dict[str, Any] = field(default_factory=dict)  # as given; the model may report more
+    folder: Path | None = None  # where it is stored, if it is
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class StoredModel:
             model.fit(history.before(self.origin))
         else:
             model.load(self.folder / _FITTED)
-        return Trained(self.name, model, self.origin, self.series_days, self.settings)
+        return Trained(self.name, model, self.origin, self.series_days, self.settings, self.folder)
 
 
 def series_days(history: History) -> int:
@@ -81,6 +82,12 @@ class ModelStore:
             (draft / _FITTED).mkdir()
             trained.model.save(draft / _FITTED)
         return _describe(folder)
+
+    def keep(self, trained: Trained) -> Trained:
+        """Save a model in place of the older ones of its name."""
+        folder = self.save(trained).folder
+        self.prune(trained.name)
+        return replace(trained, folder=folder)
 
     def find(self, name: str, origin: date, settings: dict[str, Any] | None = None) -> StoredModel | None:
         """The model saved last among those that saw nothing from `origin` on and that have these settings."""

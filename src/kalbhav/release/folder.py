@@ -54,7 +54,11 @@ def newest_quote(outlook: Outlook) -> date:
 
 
 def write_release(
-    home: Home, outlook: Outlook, redirects: Mapping[str, str], imputed: pl.DataFrame | None = None
+    home: Home,
+    outlook: Outlook,
+    redirects: Mapping[str, str],
+    imputed: pl.DataFrame | None = None,
+    made_from: str | None = None,
 ) -> str:
     """Store a release without making it live, and return its id."""
     release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
@@ -71,6 +75,7 @@ def write_release(
         "case_share": outlook.case_share,
         "simulated": outlook.simulated,
         "case_table": support.table.fingerprint if support else None,
+        "made_from": made_from,
     }
     with RELEASE.writing(home.releases / release_id, details) as draft:
         for name, array in arrays.items():

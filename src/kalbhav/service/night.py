@@ -14,10 +14,12 @@ from kalbhav.archive import Archive
 from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
+from kalbhav.forecasting.released import provenance
+from kalbhav.forecasting.trained import Trained
 from kalbhav.history import History
 from kalbhav.home import Home
 from kalbhav.horizon import ACTIVE_DAYS
-from kalbhav.models import DEFAULT_MODEL, Model
+from kalbhav.models import DEFAULT_MODEL
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.progress import note
 from kalbhav.release import status
@@ -69,11 +71,13 @@ class _Night:
                 self._begin()
                 acquire(self._home, self._settings, report.intake, fetch=self._fetch)
             with self._step("clean"):
+                fingerprint = self._archive.fingerprint()  # first, so that an import meanwhile outdates it
                 history = self._clean()
             with self._step("predict"):
-                outlook, imputed = self._predict(history)
+                trained, outlook, imputed = self._predict(history)
             with self._step("archive"):
-                release_id = write_release(self._home, outlook, self._redirects, imputed)
+                made_from = provenance(fingerprint, history.origin, trained.folder) if trained.folder else None
+                release_id = write_release(self._home, outlook, self._redirects, imputed, made_from)
             with self._step("check and publish"):
                 self._check_and_publish(read_release(self._home, release_id))
         except Exception as error:
@@ -106,26 +110,27 @@ class _Night:
         self._report.origin, self._report.simulated = origin, self._known.simulated
         return self._known if origin == self._known.origin else self._archive.history(origin)
 
-    def _predict(self, history: History) -> tuple[Outlook, pl.DataFrame | None]:
+    def _predict(self, history: History) -> tuple[Trained, Outlook, pl.DataFrame | None]:
         report = self._report
         if not history.active():
             raise KalbhavError(
                 f"No series has a quote in the {ACTIVE_DAYS} days before {history.origin}. Fetch or import newer "
                 "prices, or run `kalbhav daily --no-fetch` to forecast from where the archive ends."
             )
-        model = self._model(self._settings.model, self._settings.model_settings, history)
-        companion = case_model_of(model) or case_model_of(self._model(DEFAULT_MODEL, {}, history))
+        trained = self._model(self._settings.model, self._settings.model_settings, history)
+        model = trained.model
+        companion = case_model_of(model) or case_model_of(self._model(DEFAULT_MODEL, {}, history).model)
         outlook = make_outlook(self._settings.model, model, history, companion=companion)
         report.model, report.series = outlook.model, len(outlook.series)
         report.fallbacks = int((outlook.series["method"] == BY_FALLBACK).sum())
         impute = getattr(model, "imputed_prices", None)
-        return outlook, impute(history) if impute else None
+        return trained, outlook, impute(history) if impute else None
 
-    def _model(self, name: str, model_settings: dict[str, Any], history: History) -> Model:
+    def _model(self, name: str, model_settings: dict[str, Any], history: History) -> Trained:
         archive_ends = self._archive.default_origin()
         if history.origin < archive_ends:
             # A night in the past takes the model of `forecast --origin`, and leaves today's alone.
-            return Forecaster(self._home, history.origin).ready(name, model_settings).model
+            return Forecaster(self._home, history.origin).ready(name, model_settings)
         days = self._settings.retrain_days
         return current_model(self._home, name, model_settings, days, history.before(archive_ends), self._report)
 

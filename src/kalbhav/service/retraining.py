@@ -23,22 +23,20 @@ _OUTGROWN = 2
 
 def current_model(
     home: Home, name: str, model_settings: dict, retrain_days: int, history: History, report: Report
-) -> Model:
+) -> Trained:
     """Trains one if there is none, and a challenger if one is due. `history` ends with the archive's newest quotes."""
     store = ModelStore(home.models)
     stored = store.find(name, history.origin, model_settings)
     # A default model that found too few cases answers nothing, so there is none to beat.
     if stored is None or (name == DEFAULT_MODEL and stored.is_blank):
         note(f"Training {name} first, on the prices before {history.origin}.")
-        first = train(name, history, model_settings)
-        store.save(first)
-        store.prune(name)
+        first = store.keep(train(name, history, model_settings))
         report.notes.append(f"Trained the first {name}, on the prices before {history.origin}.")
-        return first.model
+        return first
 
     incumbent = stored.load(history)
     if not overrides(incumbent.model, "fit"):
-        return incumbent.model  # it learns nothing
+        return incumbent  # it learns nothing
     database = Database(home)
     cut = history.origin - timedelta(days=BACKTEST_DAYS)
     last = database.newest(trainings, trainings.c.model == name, trainings.c.origin <= cut)
@@ -49,24 +47,23 @@ def current_model(
             report.problems.append(f"Retraining failed, so the old model stays: {explained(error)}")
     elif series_days(history.before(incumbent.origin)) > _OUTGROWN * incumbent.series_days:
         report.problems.append(f"Much history has been added since {name} was trained. Run `kalbhav train` to use it.")
-    return incumbent.model
+    return incumbent
 
 
 def _challenge(
     store: ModelStore, database: Database, incumbent: Trained, model_settings: dict, history: History, report: Report
-) -> Model:
+) -> Trained:
     """The challenger is kept exactly as it was tested, so it never learns from the newest BACKTEST_DAYS."""
     past = history.before(history.origin - timedelta(days=BACKTEST_DAYS))
     series, actual = _backtest_prices(past, history)
     if not series:
-        return incumbent.model
+        return incumbent
     note(f"Training a new {incumbent.name} to test against the old one.")
     challenger = train(incumbent.name, past, model_settings)
     old_loss, new_loss = (_loss(trained.model, past, series, actual) for trained in (incumbent, challenger))
     replaced = new_loss <= old_loss
     if replaced:
-        store.save(challenger)
-        store.prune(incumbent.name)
+        challenger = store.keep(challenger)
     database.append(
         trainings, model=incumbent.name, origin=past.origin, old_loss=old_loss, new_loss=new_loss, replaced=replaced
     )
@@ -74,7 +71,7 @@ def _challenge(
         f"Retraining: on {len(series):,} series from {past.origin}, the new model's loss was {new_loss:.4f} and the "
         f"old one's {old_loss:.4f}. The {'new one takes over' if replaced else 'old one stays'}."
     )
-    return (challenger if replaced else incumbent).model
+    return challenger if replaced else incumbent
 
 
 def _backtest_prices(past: History, history: History) -> tuple[list[str], np.ndarray]:

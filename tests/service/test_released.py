@@ -1,0 +1,72 @@
+"""A market's forecast comes from the night's release only while that is what the model would say."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from kalbhav.archive import Archive
+from kalbhav.forecasting.forecaster import Forecaster
+from kalbhav.models.analog import Analog
+from kalbhav.release.folder import release_folders
+from kalbhav.simulator import simulate
+
+LIGHT = {"networks": 2, "cases": 3000}
+QUOTES = simulate(5, 1, 300, seed=3)
+
+
+@pytest.fixture
+def wanted(home, kalbhav):
+    Archive(home).add(QUOTES)
+    forecaster = Forecaster(home)
+    forecaster.train("analog", LIGHT)
+    kalbhav("daily", "--no-fetch")
+    return forecaster.history.active()[1:3]
+
+
+@pytest.fixture
+def model_runs(wanted, monkeypatch):
+    runs, support = [], Analog.support
+    monkeypatch.setattr(Analog, "support", lambda *arguments: runs.append(1) or support(*arguments))
+    return runs
+
+
+def test_it_equals_the_models_own_answer(home, wanted, model_runs):
+    released = Forecaster(home).outlook(wanted)
+    assert not model_runs
+    (release_folders(home)[0] / "leaves.npy").write_bytes(b"damaged")
+    fresh = Forecaster(home).outlook(wanted)
+    assert model_runs
+    assert released.series.equals(fresh.series)
+    for name in ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals"):
+        np.testing.assert_allclose(getattr(released, name), getattr(fresh, name), rtol=1e-9, atol=1e-12)
+    np.testing.assert_array_equal(released.evidence(1).cases, fresh.evidence(1).cases)
+
+
+def correct_a_price(home):
+    Archive(home).add(QUOTES.head(1).with_columns(pl.col("modal_price") + 1))
+
+
+def add_a_covariate(home):
+    home.covariates.mkdir()
+    (home.covariates / "rain.csv").write_text("date,rain\n2001-01-01,4\n")
+
+
+CHANGES = {
+    "prices": correct_a_price,
+    "covariates": add_a_covariate,
+    "model": lambda home: Forecaster(home).train("analog", LIGHT),
+    "coordinates": lambda home: home.coordinates.write_text("state,district,market,latitude,longitude\n"),
+    "aliases": lambda home: home.aliases.write_text("kind,state,commodity,name,same_as\n"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_any_change_since_the_night_runs_the_model(home, wanted, model_runs, change):
+    CHANGES[change](home)
+    Forecaster(home).outlook(wanted)
+    assert model_runs
+
+
+def test_other_settings_run_the_model(home, wanted, model_runs):
+    Forecaster(home, settings=LIGHT | {"calibrate": False}).outlook(wanted)
+    assert model_runs
