@@ -85,15 +85,22 @@ def _gather(
     slots = sizes.sum(axis=1).max()
     outcomes, weights = np.empty((len(sizes), HORIZON, slots), np.float32), np.zeros((len(sizes), slots))
     by_case, traded = np.empty((slots, HORIZON), np.float32), np.empty(HORIZON, np.bool_)
+    cases = np.empty(slots, np.uint32)
     for row in range(len(sizes)):
         filled = 0
         for tree in range(sizes.shape[1]):
             for member in range(starts[row, tree], starts[row, tree] + sizes[row, tree]):
                 weights[row, filled] = 1 / sizes[row, tree]
-                source, copy = outcome[leaf_cases[member]], by_case[filled]
-                for day in range(HORIZON):
-                    copy[day] = np.fmin(source[day], np.float32(np.inf))
+                cases[filled] = leaf_cases[member]
                 filled += 1
+        # The cases lie far apart in memory. A short loop over each cache line's first day waits for many at once.
+        for day in (0, HORIZON // 2, HORIZON - 1):
+            for slot in range(filled):
+                by_case[slot, day] = outcome[cases[slot], day]
+        for slot in range(filled):
+            source, copy = outcome[cases[slot]], by_case[slot]
+            for day in range(HORIZON):
+                copy[day] = np.fmin(source[day], np.float32(np.inf))
         for day in range(HORIZON):
             traded[day] = _any_finite(by_case[:filled, day])
         for day in range(HORIZON):
