@@ -1,6 +1,6 @@
 """Load on `kalbhav serve` over loopback: random forecast pages of a home's live release, in random languages.
 
-Usage: python benchmarks/web.py HOME [--rate 500] [--seconds 10]
+Usage: python benchmarks/web.py HOME [--rate 500] [--seconds 10] [--workers 2]
 
 Requests go out on a fixed timetable, and each one's latency counts from when it was due, so a stall is not hidden
 by a client that waits for it. A second run sends as fast as the server answers.
@@ -26,19 +26,20 @@ from kalbhav.web.assets import assets
 from kalbhav.web.catalog import Catalog
 from kalbhav.web.language.catalogs import LANGUAGES
 
-CONNECTIONS = 16
+PHONES = 16
+PAGES_A_CONNECTION = 8
 MOST_REQUESTS = 50_000
 
 
 @contextmanager
-def server(home: Home) -> Iterator[tuple[int, int]]:
-    """Yields its port and its process id."""
-    command = [sys.executable, "-m", "kalbhav", "--home", str(home.root), "serve", "--port", "0"]
+def server(home: Home, workers: int) -> Iterator[int]:
+    """Yields its port."""
+    command = [sys.executable, "-m", "kalbhav", "--home", str(home.root), "serve", "--port=0", f"--workers={workers}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stderr.readline()
             address = re.search(r"127\.0\.0\.1:(\d+)", line) or sys.exit(line)
-            yield int(address[1]), process.pid
+            yield int(address[1])
         finally:
             process.terminate()
 
@@ -46,31 +47,28 @@ def server(home: Home) -> Iterator[tuple[int, int]]:
 async def fetch_all(port: int, paths: list[str], rate: float | None, seconds: float) -> tuple[np.ndarray, float]:
     """Each answer's latency and size, and the time that all took. With no rate, a request is due when it is sent."""
     timetable, answers = enumerate(paths), []
-    connections = [await asyncio.open_connection("127.0.0.1", port) for _ in range(CONNECTIONS)]
     start = time.perf_counter()
 
-    async def phone(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        for number, path in timetable:
+    async def phone() -> None:
+        for fetched, (number, path) in enumerate(timetable):
             due = start + number / rate if rate else time.perf_counter()
             await asyncio.sleep(due - time.perf_counter())
+            if fetched % PAGES_A_CONNECTION == 0:
+                reader, writer = await asyncio.open_connection("127.0.0.1", port)
             writer.write(f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAccept-Encoding: gzip\r\n\r\n".encode())
             head = await reader.readuntil(b"\r\n\r\n")
             if not head.startswith(b"HTTP/1.1 200"):
                 raise RuntimeError(f"{path}: {head.splitlines()[0].decode()}")
             body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
             answers.append((time.perf_counter() - due, len(body)))
+            if (fetched + 1) % PAGES_A_CONNECTION == 0:
+                writer.close()
             if time.perf_counter() > start + 2 * seconds:
                 break
         writer.close()
 
-    await asyncio.gather(*(phone(*connection) for connection in connections))
+    await asyncio.gather(*(phone() for _ in range(PHONES)))
     return np.array(answers), time.perf_counter() - start
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of a process's main thread, which renders the pages. NaN where there is no /proc."""
-    path = Path(f"/proc/{pid}/schedstat")
-    return int(path.read_text(encoding="ascii").split()[0]) / 1e9 if path.exists() else np.nan
 
 
 def asset_bytes(port: int) -> int:
@@ -87,6 +85,7 @@ def main() -> None:
     parser.add_argument("home", type=Path)
     parser.add_argument("--rate", type=float, default=500)
     parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     home = Home.at(options.home)
     release = live_release(home) or sys.exit(f"{home.root} has no release. Run `kalbhav daily --no-fetch` there.")
@@ -94,18 +93,16 @@ def main() -> None:
     count, choose = min(round(options.rate * options.seconds), MOST_REQUESTS), random.Random(0).choice
 
     started = time.perf_counter()
-    with server(home) as (port, pid):
+    with server(home, options.workers) as port:
         shared = asset_bytes(port)
         print(f"{len(slugs):,} forecasts; ready in {time.perf_counter() - started:.1f} s; assets {shared:,} bytes")
         for name, rate in (("on a timetable", options.rate), ("flat out", None)):
             paths = [f"/{choose(list(LANGUAGES))}/forecast/{choose(slugs)}.html" for _ in range(count)]
-            cpu_before = cpu_seconds(pid)
             answers, took = asyncio.run(fetch_all(port, paths, rate, options.seconds))
             p50, p99, worst = 1000 * np.quantile(answers[:, 0], [0.5, 0.99, 1])
             print(
                 f"{name}: {len(answers):,} pages, {len(answers) / took:.0f} a second; "
                 f"p50 {p50:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms; "
-                f"{1000 * (cpu_seconds(pid) - cpu_before) / len(answers):.2f} ms of server CPU a page; "
                 f"median {np.median(answers[:, 1]):,.0f} bytes, largest {answers[:, 1].max():,.0f}"
             )
 

@@ -1,3 +1,6 @@
+import re
+import signal
+import socket
 import subprocess
 import sys
 import time
@@ -84,7 +87,7 @@ def test_the_default_language_may_be_set_by_its_code_or_its_name(home, monkeypat
 
 def test_serve_binds_to_loopback_and_starts_no_schedule_unless_asked(kalbhav, home, monkeypatch):
     bound, start = [], Mock()
-    monkeypatch.setattr(server, "run", lambda home, listener: bound.append(listener.getsockname()[0]))
+    monkeypatch.setattr(server, "run", lambda home, listener, workers: bound.append(listener.getsockname()[0]))
     monkeypatch.setattr(schedule, "start", start)
 
     kalbhav("serve", "--port", 0)
@@ -99,6 +102,30 @@ def test_serve_binds_to_loopback_and_starts_no_schedule_unless_asked(kalbhav, ho
 def test_a_port_in_use_is_named(kalbhav):
     with server.listen("127.0.0.1", 0) as taken:
         assert "Give another --port" in kalbhav("serve", "--port", taken.getsockname()[1], expect=1).err
+
+
+def test_a_connection_sends_without_waiting_for_acknowledgements():
+    with server.listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It pauses a process by a signal.")
+def test_a_second_worker_answers_and_ends_when_the_first_is_killed(home):
+    publish(home, outlook_of(Market(price=1111)))
+    command = [sys.executable, "-m", "kalbhav", "--home", str(home.root), "serve", "--port=0", "--workers=2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
+        try:
+            address = re.search(r"http://[\d.:]+", first.stderr.readline())[0]
+            first.send_signal(signal.SIGSTOP)
+            assert "₹1,111" in httpx.get(address + FORECAST, trust_env=False, timeout=30).text
+        finally:
+            first.kill()
+        first.communicate(timeout=30)  # the pipe ends only when both have
+
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(address, trust_env=False)
 
 
 def test_the_server_loads_no_model():

@@ -14,6 +14,7 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 opens it to the network.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     schedule: Annotated[bool, typer.Option("--schedule", help="Also fetch and forecast every night.")] = False,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Processes that answer; one a core is enough.")] = 1,
 ) -> None:
     """Serve the pages and the API."""
     from contextlib import ExitStack
@@ -27,7 +28,7 @@ def serve(
             from kalbhav.service import schedule as nights
 
             running.callback(nights.start(home).shutdown, wait=False)
-        server.run(home, listener)
+        server.run(home, listener, workers)
 
 
 @app.command()
