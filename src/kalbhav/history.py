@@ -11,6 +11,7 @@ import polars as pl
 
 from kalbhav.errors import KalbhavError
 from kalbhav.horizon import ACTIVE_DAYS
+from kalbhav.spelling import is_retail, plain
 
 # One row a series. Keys are permanent; names are today's labels.
 SERIES_SCHEMA = pl.Schema(
@@ -220,7 +221,7 @@ def describe_series(rows: pl.DataFrame) -> pl.DataFrame:
     defaults = {
         "market_key": pl.concat_str("state", "district", "market", separator="|", ignore_nulls=True),
         "commodity_key": pl.col("commodity"),
-        "retail": pl.col("market").cast(pl.String).str.contains(r"(?i)uzhavar\s*s[ah]+n[dt]h?ai"),
+        "retail": pl.col("market").map_elements(lambda name: is_retail(plain(str(name))), pl.Boolean),
         "official": pl.lit(True),
     }
     return series.select(

@@ -1,16 +1,15 @@
 """From the names that a person types to the series that they mean."""
 
 import difflib
-import re
-import unicodedata
 from collections.abc import Iterable
 
 import polars as pl
 
 from kalbhav.errors import KalbhavError
+from kalbhav.spelling import plain, plain_market, plain_state
 
 _MOST_LISTED = 12
-_ASIDES = re.compile(r"\ba\.?p\.?m\.?c\b|(?<=\S)\s+market\W*$")
+_PLAIN = {"state": plain_state, "market": plain_market, "commodity": plain, "variety": plain}
 
 
 def find_series(
@@ -49,12 +48,6 @@ def most_traded(series: pl.DataFrame) -> str:
     return series.sort("recent_quotes", "last_day", "series_id", descending=[True, True, False])["series_id"][0]
 
 
-def _plain(name: str) -> str:
-    """Only letters and digits, among which the vowel signs of Indian scripts count."""
-    words = _ASIDES.sub("", unicodedata.normalize("NFKC", name).casefold().replace("_", " "))
-    return "".join(character for character in words if unicodedata.category(character)[0] in "LMN")
-
-
 def _named(
     series: pl.DataFrame, kind: str, key: str, typed: str, spellings: pl.DataFrame | None, where: str = ""
 ) -> pl.DataFrame:
@@ -63,14 +56,14 @@ def _named(
     former = []
     if spellings is not None:
         former = spellings.filter(pl.col("kind") == kind).join(names, on="key", how="semi").select("key", "name").rows()
-    wanted = _plain(typed)
-    plain = [(name_key, _plain(name)) for name_key, name in current + former]
+    wanted = _PLAIN[kind](typed)
+    spelt = [(name_key, _PLAIN[kind](name)) for name_key, name in current + former]
     keys = {name_key for name_key, _ in current if name_key == typed}
-    keys = keys or {name_key for name_key, name in plain if name == wanted}
-    keys = keys or {name_key for name_key, name in plain if wanted and wanted in name}
+    keys = keys or {name_key for name_key, name in spelt if name == wanted}
+    keys = keys or {name_key for name_key, name in spelt if wanted and wanted in name}
     if not keys:
         labels = dict(current)
-        by_plain = {name: labels[name_key] for name_key, name in plain}
+        by_plain = {name: labels[name_key] for name_key, name in spelt}
         close = [by_plain[name] for name in difflib.get_close_matches(wanted, by_plain, n=5, cutoff=0.7)]
         hint = f"Did you mean {' or '.join(dict.fromkeys(close))}?" if close else f"Known: {_listed(names['name'])}."
         raise KalbhavError(f"There is no {kind} {typed!r}{where}. {hint}")

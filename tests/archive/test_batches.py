@@ -148,6 +148,12 @@ def test_an_import_that_fills_the_disk_while_cleaning_adds_nothing(archive, monk
     assert archive.series().collect()["target"].to_list() == [900, 910]
 
 
+def test_a_command_says_that_the_disk_is_full(kalbhav, monkeypatch, tmp_path):
+    daily([900]).write_parquet(tmp_path / "prices.parquet")
+    monkeypatch.setattr(catalog.Files, "write", _full_disk)
+    assert "The disk is full. Free some room" in kalbhav("import", tmp_path / "prices.parquet", expect=1).err
+
+
 def test_an_import_succeeds_when_only_its_compaction_finds_no_room(archive, monkeypatch):
     monkeypatch.setattr(compaction, "is_due", lambda _: True)
     monkeypatch.setattr(compaction, "compact", _full_disk)

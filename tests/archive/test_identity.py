@@ -6,8 +6,8 @@ import pytest
 from kalbhav.archive.aliases import SHIPPED, load_aliases, shipped_aliases
 from kalbhav.archive.identity import identify, names_in
 from kalbhav.archive.likely_pairs import likely_pairs
-from kalbhav.archive.spelling import plain_market
 from kalbhav.errors import KalbhavError
+from kalbhav.spelling import plain_market
 from tests.archive.made_up import daily, day
 
 HEADER = "kind,state,commodity,name,same_as\n"

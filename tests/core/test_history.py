@@ -42,6 +42,14 @@ def test_a_state_left_out_is_gone_from_the_panel(small):
     assert np.isnan(panel.arrivals).all()
 
 
+@pytest.mark.parametrize(
+    ("market", "retail"), [("Hosur (Uzhavar Sandhai)", True), ("Erragadda(Rythu Bazar)", True), ("Banki", False)]
+)
+def test_a_retail_market_is_known_by_its_name(market, retail):
+    history = History.from_frame(ROWS.with_columns(market=pl.lit(market)))
+    assert history.series["retail"].to_list() == [retail] * 3
+
+
 def test_a_series_is_active_for_thirty_days_after_a_quote(small):
     assert small.before(date(2024, 1, 31)).active() == ["a"]
     assert small.before(date(2024, 2, 1)).active() == []

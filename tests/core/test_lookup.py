@@ -32,6 +32,7 @@ FORMER = pl.DataFrame({"kind": ["market"], "key": ["ka-mysore"], "name": ["Mysor
         ({"market": "Mysuru Market"}, [6]),
         ({"market": "Mysuru A.P.M.C."}, [6]),
         ({"market": "Aurangabad", "state": "bihar"}, [5]),
+        ({"state": "orissa"}, [7, 8]),
         ({"market": "mh-aurangabad"}, [4]),
         ({"market": "mysore", "commodity": "tom"}, [6]),
         ({"commodity": "green"}, [2, 3]),

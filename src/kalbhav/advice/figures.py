@@ -1,12 +1,12 @@
 """Published storage lives and costs, each with its source."""
 
 import csv
-import re
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 from kalbhav.advice.lot import Storage
+from kalbhav.spelling import plain
 
 
 class Keeping(NamedTuple):
@@ -26,16 +26,12 @@ class Cost(NamedTuple):
 
 
 def keeping(commodity: str, storage: Storage) -> Keeping | None:
-    return _keepings().get((name_key(commodity), storage))
+    return _keepings().get((plain(commodity), storage))
 
 
 @cache
 def cost(name: str) -> Cost:
     return next(Cost(float(row["figure"]), row["source"]) for row in _rows("costs.csv") if row["cost"] == name)
-
-
-def name_key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 @cache
@@ -44,7 +40,7 @@ def _keepings() -> dict[tuple[str, Storage], Keeping]:
     for row in _rows("storage.csv"):
         coldest, warmest, drying, rot = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
         figures = Keeping(int(row["keeps_days"]), coldest, warmest, drying, rot, row["source"])
-        found |= {(name_key(name), Storage(row["storage"])): figures for name in row["commodities"].split("|")}
+        found |= {(plain(name), Storage(row["storage"])): figures for name in row["commodities"].split("|")}
     return found
 
 

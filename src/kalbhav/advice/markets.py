@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from kalbhav.advice.codes import Caution, Default, Fault
-from kalbhav.advice.figures import name_key
 from kalbhav.advice.lot import Lot
 from kalbhav.advice.notes import AdviceError, note
 from kalbhav.advice.terms import Remarks
 from kalbhav.places import distances_km
+from kalbhav.spelling import plain
 
 DEFAULT_RADIUS_KM = 100.0
 ROAD_FACTOR = 1.3
@@ -79,7 +79,7 @@ def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Re
         elif other["market_key"] != own["market_key"]:
             from_map |= km is None
             km_by_row[other_row] = _mapped_km(own, other, lot.market_km or 0.0) if km is None else km
-            if _variety_key(other["variety"], other["commodity"]) not in ("", name_key(own["variety"] or "")):
+            if _variety_key(other["variety"], other["commodity"]) not in ("", plain(own["variety"] or "")):
                 remarks.caution(Caution.OTHER_VARIETY, market=other["market"], variety=other["variety"])
     if from_map:
         remarks.default(Default.ROAD_DISTANCE, factor=ROAD_FACTOR)
@@ -100,5 +100,5 @@ def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
 
 
 def _variety_key(variety: str | None, commodity: str) -> str:
-    key = name_key(variety or "")
-    return "" if key in _PLAIN_VARIETIES or key == name_key(commodity) else key
+    key = plain(variety or "")
+    return "" if key in _PLAIN_VARIETIES or key == plain(commodity) else key

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.evidence import Evidence
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
 from kalbhav.outlook import Outlook
 
 SCENARIOS = 250
@@ -24,7 +24,7 @@ _PRIOR_WEEKS = 0.5  # of the market's overall rate, added to each weekday's own
 _RANKS = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
 # Fixed draws, so that the same question always gets the same answer. Each day has every rank once.
 _OPENING_DRAWS = np.random.default_rng(0).permuted(np.tile(_RANKS, (_CALENDAR_DAYS, 1)), axis=1)
-_NORMAL_RANKS, _NORMAL_LEVELS = (np.array(list(map(NormalDist().inv_cdf, ps))) for ps in (_RANKS, QUANTILES))
+_NORMAL_RANKS = np.array(list(map(NormalDist().inv_cdf, _RANKS)))
 
 
 class Sales(NamedTuple):
@@ -146,4 +146,4 @@ def _fill_gaps(ranks: np.ndarray, traded: np.ndarray) -> np.ndarray:
 
 def _quantile_paths(quantiles: np.ndarray) -> np.ndarray:
     """(30, futures) for a series without cases: each future keeps one rank. Tails are held at the outer quantiles."""
-    return np.stack([np.interp(_NORMAL_RANKS, _NORMAL_LEVELS, day) for day in quantiles])
+    return np.stack([np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, day) for day in quantiles])

@@ -5,9 +5,10 @@ from datetime import date
 from typing import Any
 
 from kalbhav.advice.codes import Caution, Default, Fault
-from kalbhav.advice.figures import Keeping, cost, keeping, name_key
+from kalbhav.advice.figures import Keeping, cost, keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError, Note, note
+from kalbhav.spelling import plain
 
 DEFAULT_RISK_PERCENT = 10.0
 # A room's thermostat is not exact, and several crops have a single published temperature.
@@ -136,7 +137,7 @@ def _fees(lot: Lot, commodity: str, storage: Storage, remarks: Remarks) -> tuple
         return lot.fee or 0.0, lot.flat_fee or 0.0
     if storage is Storage.AMBIENT:
         return remarks.given_or(None, Default.DAILY_FEE, "rupees", 0.0), 0.0
-    if name_key(commodity) == "potato":
+    if plain(commodity) == "potato":
         return 0.0, remarks.given_or(None, Default.FLAT_FEE, "rupees", *cost("potato_store_fee"))
     return remarks.given_or(None, Default.DAILY_FEE, "rupees", *cost("cold_room_fee")), 0.0
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kalbhav.archive.spelling import STATES, plain, plain_market, plain_state, state_label
 from kalbhav.errors import KalbhavError
+from kalbhav.spelling import STATES, plain, plain_market, plain_state, state_label
 
 SHIPPED = Path(__file__).parent / "data" / "aliases.csv"
 _PLAIN = {"state": plain_state, "district": plain, "market": plain_market, "commodity": plain, "variety": plain}

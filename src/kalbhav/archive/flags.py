@@ -7,6 +7,8 @@ soon becomes the past itself, and nothing older than LOOKBACK_DAYS matters.
 import numpy as np
 import polars as pl
 
+from kalbhav.gaps import log_of
+
 LOOKBACK_DAYS = 90
 UNIT_SLIP, OUTLIER = "unit_slip", "outlier"
 
@@ -62,7 +64,7 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     )
     jump = _far(price, recent, np.where(np.isnan(local), _LONE_JUMP, _JUMP)) & (known[day] >= _ENOUGH)
     adrift = _far(price, settled, _FAR) & _far(price, local, _FAR)
-    low, high = (_log_of_positive(quotes[bound].gather(rows)) for bound in ("min_price", "max_price"))
+    low, high = (log_of(quotes[bound].gather(rows).to_numpy()) for bound in ("min_price", "max_price"))
     out_of_bounds = (price < low - np.log(_JUMP)) | (price > high + np.log(_JUMP))
     strange = (known[day] < _ENOUGH) & ~_near(price, recent, _JUMP) & (_far(price, local, _STRANGE) | out_of_bounds)
     faulty = other_scale | adrift | ((jump | strange) & ~explained)
@@ -113,11 +115,6 @@ def _near(price: np.ndarray, reference: np.ndarray, ratio: float) -> np.ndarray:
 
 def _far(price: np.ndarray, reference: np.ndarray, ratio: float | np.ndarray) -> np.ndarray:
     return np.abs(price - reference) > np.log(ratio)
-
-
-def _log_of_positive(prices: pl.Series) -> np.ndarray:
-    values = prices.to_numpy()
-    return np.log(np.where(values > 0, values, np.nan))
 
 
 def _first_known(values: np.ndarray, *fallbacks: np.ndarray) -> np.ndarray:

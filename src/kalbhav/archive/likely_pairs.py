@@ -9,8 +9,8 @@ from itertools import combinations
 import polars as pl
 
 from kalbhav.archive.aliases import Alias
-from kalbhav.archive.spelling import state_label
 from kalbhav.errors import KalbhavError
+from kalbhav.spelling import state_label
 
 _TWIN_DAYS = timedelta(days=14)  # for which a rename may be published under both names
 _ALIKE = 0.75

@@ -7,7 +7,7 @@ import polars as pl
 
 from kalbhav.archive.aliases import Aliases
 from kalbhav.archive.identity import market_key
-from kalbhav.archive.spelling import key_part
+from kalbhav.spelling import key_part
 
 _SCHEMA = pl.Schema({"old": pl.String(), "new": pl.String()})
 

@@ -8,7 +8,6 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from kalbhav.advice.figures import name_key
 from kalbhav.advice.policy import Policy
 from kalbhav.backtest.monday import judge_monday
 from kalbhav.errors import KalbhavError
@@ -20,6 +19,7 @@ from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.outlook import Outlook
 from kalbhav.parallel import map_jobs
 from kalbhav.progress import note
+from kalbhav.spelling import plain
 
 CROPS = ("Tomato", "Onion", "Potato")
 COST_SCALES = (0.5, 1.0, 2.0)
@@ -61,7 +61,7 @@ class Backtest:
         return [first_monday + timedelta(days=day) for day in range(0, (end - first_monday).days + 1, 7 * self.every)]
 
     def crops(self, history: History) -> list[str]:
-        found = [name for name in history.commodities if name_key(name) in map(name_key, self.commodities)]
+        found = [name for name in history.commodities if plain(name) in map(plain, self.commodities)]
         if not found:
             raise KalbhavError(f"There are no prices for {', '.join(self.commodities)}. Name a crop that has some.")
         return found

@@ -12,12 +12,13 @@ import polars as pl
 from kalbhav.bench import metrics
 from kalbhav.bench.forecast_files import forecast_files, read_forecast_file
 from kalbhav.bench.series_files import PRICES_FILE, RowSource, SeriesFiles
-from kalbhav.bench.splits import SPLITS_FILE, name_key, read_splits
+from kalbhav.bench.splits import SPLITS_FILE, read_splits
 from kalbhav.bench.submission import check_array, read_submission
 from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates, History, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.baselines import CONTEXT_DAYS
+from kalbhav.spelling import plain
 from kalbhav.stored import MANIFEST, Format
 
 if TYPE_CHECKING:
@@ -77,8 +78,8 @@ class Benchmark:
     def series(self) -> pl.DataFrame:
         """Each series' labels, with `cclass` and `heldout`."""
         labels = self._files.labels
-        keys = {name_key(state) for state in self.splits.heldout_states}
-        states = [state for state in labels["state"].unique() if name_key(state) in keys]
+        keys = {plain(state) for state in self.splits.heldout_states}
+        states = [state for state in labels["state"].unique() if plain(state) in keys]
         return labels.with_columns(heldout=pl.col("state").is_in(states))
 
     @cached_property

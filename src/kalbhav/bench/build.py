@@ -9,7 +9,6 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.archive.spelling import plain_state
 from kalbhav.bench.benchmark import BUILT, Benchmark
 from kalbhav.bench.catalog import MIN_OBS_RATIO, Inclusion, make_catalog, months_after
 from kalbhav.bench.data_card import removal_steps, write_data_card
@@ -20,6 +19,7 @@ from kalbhav.commodity_classes import commodity_class
 from kalbhav.errors import KalbhavError
 from kalbhav.horizon import HORIZON
 from kalbhav.progress import note
+from kalbhav.spelling import plain_state
 from kalbhav.tables import write_table
 
 _VALUES = ("target", "cov_min_price", "cov_max_price", "n_grades", "arrivals_tonnes")

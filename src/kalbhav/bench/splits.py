@@ -10,6 +10,7 @@ from typing import Any
 
 from kalbhav.errors import KalbhavError
 from kalbhav.horizon import HORIZON
+from kalbhav.spelling import plain
 
 SPLITS_FILE = "splits.json"
 MANDIBENCH_HELDOUT = (
@@ -32,11 +33,6 @@ class Splits:
     def to_json(self) -> str:
         given = {key: value for key, value in asdict(self).items() if value is not False}
         return json.dumps(given, default=date.isoformat, indent=1)
-
-
-def name_key(name: str) -> str:
-    """A name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 def _items(value: Any) -> list[Any]:
@@ -99,7 +95,7 @@ def read_splits(path: Path) -> tuple[Splits, list[str]]:
     for field, (pattern, read) in _FIELDS.items():
         problem = "none is given"
         for key in sorted(entries, key=lambda key: key != field):
-            if field not in values and any(re.fullmatch(pattern, name_key(part)) for part in (key, key.split(".")[-1])):
+            if field not in values and any(re.fullmatch(pattern, plain(part)) for part in (key, key.split(".")[-1])):
                 try:
                     values[field] = read(entries[key])
                 except (ValueError, TypeError, OverflowError) as error:

@@ -8,7 +8,7 @@ from kalbhav.advice.codes import Action, Caution
 from kalbhav.advice.english import SENTENCES
 from kalbhav.advice.notes import Note
 from kalbhav.advice.results import Advice, Outcome, Plan, RoomPlan
-from kalbhav.bench.text import text_table
+from kalbhav.cli.text_table import text_table
 
 _HOLDS_SHOWN = 7
 _MARKETS_SHOWN = 12

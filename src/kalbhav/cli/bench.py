@@ -87,7 +87,8 @@ def evaluate(
     """Score a submission or, given none, check that the folder's forecasts reproduce its leaderboard."""
     from kalbhav.bench.leaderboard import differences, stored_leaderboard
     from kalbhav.bench.run_record import submission_name
-    from kalbhav.bench.text import summary_table, text_table
+    from kalbhav.cli.bench_text import summary_table
+    from kalbhav.cli.text_table import text_table
     from kalbhav.progress import note
     from kalbhav.tables import check_table_path, write_table
 
@@ -146,7 +147,7 @@ def run(
     """Train a model, forecast every origin and score it. An interrupted run resumes."""
     from kalbhav.bench import leaderboard
     from kalbhav.bench.run import run_model
-    from kalbhav.bench.text import run_summary, summary_table
+    from kalbhav.cli.bench_text import run_summary, summary_table
 
     bench = _open(root)
     name = name or model

@@ -1,3 +1,4 @@
+import errno
 import gc
 import io
 import os
@@ -13,6 +14,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.home import Home
 
 _CLUSTER_VARIABLE = "KALBHAV_CLUSTER"
+_DISK_FULL = "The disk is full. Free some room, and run the command again."
 
 # Locals stay out of tracebacks, because they may hold a key.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -56,7 +58,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="kalbhav")
     except (KalbhavError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        print(f"Error: {_DISK_FULL if is_full else error}", file=sys.stderr)
         sys.exit(1)
 
 

@@ -22,7 +22,7 @@ def places(
     import polars as pl
 
     from kalbhav.archive import Archive
-    from kalbhav.bench.text import text_table
+    from kalbhav.cli.text_table import text_table
     from kalbhav.lookup import find_series
     from kalbhav.places.listing import list_places, unused_corrections
     from kalbhav.progress import note

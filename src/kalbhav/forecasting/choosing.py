@@ -4,7 +4,6 @@ from datetime import date
 
 import polars as pl
 
-from kalbhav.archive.spelling import state_label
 from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.horizon import ACTIVE_DAYS
@@ -21,7 +20,7 @@ def chosen_series(
 ) -> pl.DataFrame:
     if history.series.is_empty():
         raise KalbhavError(f"There are no prices before {history.origin}. Import older ones, or give a later --origin.")
-    return find_series(history.series, market, commodity, state and state_label(state), variety, spellings)
+    return find_series(history.series, market, commodity, state, variety, spellings)
 
 
 def why_skipped(origin: date) -> str:

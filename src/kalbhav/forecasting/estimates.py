@@ -7,16 +7,15 @@ gaps, give the market's price now; their cases give what may follow.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from statistics import NormalDist
 
 import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Support
 from kalbhav.forecasting.nearness import market_distances, with_points
+from kalbhav.gaps import carried_forward
 from kalbhav.history import History, Panel, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
-from kalbhav.models.baselines.spreads import carried_forward
+from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, NORMAL_QUANTILES, QUANTILES
 from kalbhav.models.case_quantiles import Distribution, summarise
 
 # An estimate is given for this long after the last gathered quote.
@@ -38,7 +37,7 @@ _STALE_VARIANCE = 0.001
 _DEPARTURE_HALF_LIFE = 10
 _GAP_HALF_LIFE = 90
 
-_NORMAL = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
+_NORMAL = np.array(NORMAL_QUANTILES)
 _OUTERMOST_LEVEL = 0.002
 
 

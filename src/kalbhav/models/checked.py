@@ -1,14 +1,13 @@
 """The one place where a model's output is checked, sorted and floored, and where its gaps are filled."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from kalbhav.errors import KalbhavError
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
 from kalbhav.models.base import Model
 
 PRICE_FLOOR = 0.01
@@ -55,6 +54,5 @@ def _fallback_quantiles(history: History, series: Sequence[str]) -> np.ndarray:
     if np.isnan(last_price).any():
         silent = series[int(np.argmax(np.isnan(last_price)))]
         raise KalbhavError(f"{silent} has no price in the {_FALLBACK_DAYS} days before {history.origin}. Leave it out.")
-    normal = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
     spread = _FALLBACK_SPREAD * np.sqrt(age[:, None] + np.arange(HORIZON))
-    return last_price[:, None, None] * np.exp(spread[:, :, None] * normal)
+    return last_price[:, None, None] * np.exp(spread[:, :, None] * NORMAL_QUANTILES)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from kalbhav.places.spelling import name_parts, name_words, outline, plain, sound
+from kalbhav.spelling import state_label
 
 BY_TOWN = "town"
 BY_DISTRICT = "district"
@@ -21,16 +22,11 @@ _SHORTEST_OUTLINE = 3
 _SHORTEST_LONE_OUTLINE = 5  # with no district to confirm it
 _KM_PER_DEGREE = 111.2
 
+# Where GeoNames departs from Agmarknet.
 _OTHER_STATE_NAMES = {
-    "orissa": "odisha",
     "pondicherry": "puducherry",
-    "keralam": "kerala",
     "nctofdelhi": "delhi",
     "newdelhi": "delhi",
-    "uttaranchal": "uttarakhand",
-    "uttrakhand": "uttarakhand",
-    "chattisgarh": "chhattisgarh",
-    "andamanandnicobarislands": "andamanandnicobar",
     "dadraandnagarhaveli": "dadraandnagarhavelianddamananddiu",
     "damananddiu": "dadraandnagarhavelianddamananddiu",
 }
@@ -54,7 +50,7 @@ class Match(NamedTuple):
 
 
 def state_key(state: str) -> str:
-    key = plain(state.replace("&", "and"))
+    key = plain(state_label(state).replace("&", "and"))
     return _OTHER_STATE_NAMES.get(key, key)
 
 

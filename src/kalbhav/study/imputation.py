@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from kalbhav.errors import KalbhavError
-from kalbhav.models.baselines.spreads import carried_forward
+from kalbhav.gaps import carried_forward
 from kalbhav.study.blind_regression import BlindRegression
 from kalbhav.study.soft_impute import SoftImpute
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kalbhav.models.baselines.spreads import carried_forward
+from kalbhav.gaps import carried_forward
 from kalbhav.study.crops import Crop
 from kalbhav.study.imputation import impute, imputer_named
 

@@ -12,9 +12,9 @@ import polars as pl
 from kalbhav.errors import KalbhavError
 from kalbhav.places import distances_km, native_names
 from kalbhav.release import Release
+from kalbhav.spelling import plain
 from kalbhav.web.addresses import SEPARATOR, joined, slug
 from kalbhav.web.language.catalogs import Language
-from kalbhav.web.language.names import name_key
 
 
 @dataclass(eq=False, slots=True)
@@ -202,12 +202,12 @@ def by_state(crop: Crop) -> dict[Place, list[Listing]]:
 
 
 def _only(series: pl.DataFrame, column: str, names: Collection[str]) -> pl.DataFrame:
-    labels = {name_key(label): label for label in series[column].unique().sort()}
+    labels = {plain(label): label for label in series[column].unique().sort()}
     for name in names:
-        if name_key(name) not in labels:
-            closest = ", ".join(labels[key] for key in get_close_matches(name_key(name), labels, cutoff=0))
+        if plain(name) not in labels:
+            closest = ", ".join(labels[key] for key in get_close_matches(plain(name), labels, cutoff=0))
             raise KalbhavError(f"There is no forecast for the {column} {name!r}. The closest names are: {closest}.")
-    return series.filter(pl.col(column).is_in([labels[name_key(name)] for name in names])) if names else series
+    return series.filter(pl.col(column).is_in([labels[plain(name)] for name in names])) if names else series
 
 
 def _points(markets: list[Market]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kalbhav.gaps import log_of
 from kalbhav.models.analog.feature_set import FeatureSet, Trait
 from kalbhav.models.analog.kernels import carried
 from kalbhav.models.analog.moments import CARRY_DAYS, Moments, delayed, shrunk_mean
@@ -64,7 +65,7 @@ def _add_reporting(features: FeatureSet, moments: Moments) -> None:
 
 def add_range(features: FeatureSet, moments: Moments) -> None:
     """Where the modal price sits between the day's lowest and highest, against where it usually does."""
-    low, high = (_logarithm(moments.trimmed(bound)) for bound in (moments.panel.low, moments.panel.high))
+    low, high = (log_of(moments.trimmed(bound)) for bound in (moments.panel.low, moments.panel.high))
     features.add_size("day's range", np.abs(moments.at_last_quote(high) - moments.at_last_quote(low)), Trait.OPTIONAL)
     lean = np.clip((low + high) / 2 - moments.log_prices, -1, 1)
     for half_life, usual in moments.means(lean, (3, 20)).items():
@@ -72,7 +73,7 @@ def add_range(features: FeatureSet, moments: Moments) -> None:
 
 
 def add_arrivals(features: FeatureSet, moments: Moments) -> None:
-    tonnes = _logarithm(moments.trimmed(moments.panel.arrivals))
+    tonnes = log_of(moments.trimmed(moments.panel.arrivals))
     if np.isnan(tonnes).all():
         return
     means = moments.means(tonnes, (3, 15, 90))
@@ -85,7 +86,3 @@ def add_arrivals(features: FeatureSet, moments: Moments) -> None:
     growth = shrunk_mean(np.clip(tonnes - delayed(carried(tonnes, 14), 28), -2, 2))
     for half_life, mean in moments.means(np.tile(growth, (len(tonnes), 1)), (3, 15)).items():
         features.add(f"arrivals everywhere {half_life}", mean, signed | Trait.SHARED)
-
-
-def _logarithm(values: np.ndarray) -> np.ndarray:
-    return np.log(np.where(values > 0, values, np.float32(np.nan)))

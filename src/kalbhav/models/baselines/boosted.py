@@ -9,10 +9,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kalbhav.errors import KalbhavError
+from kalbhav.gaps import carried_forward, log_of
 from kalbhav.history import History, Panel, last_quotes
 from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.baselines import CONTEXT_DAYS
-from kalbhav.models.baselines.spreads import LAPLACE, carried_forward, log_context, log_of, recent_mean
+from kalbhav.models.baselines.spreads import LAPLACE, log_context, recent_mean
 from kalbhav.models.baselines.tunable import Tunable
 from kalbhav.progress import track
 

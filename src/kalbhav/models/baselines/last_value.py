@@ -1,11 +1,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.horizon import HORIZON, NORMAL_QUANTILES
 from kalbhav.models.baselines.spreads import context_prices
 from kalbhav.models.baselines.tunable import Tunable
 
@@ -18,6 +17,5 @@ class LastValue(Tunable):
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         last, _ = last_quotes(context_prices(history, series))
-        normal = np.array([NormalDist().inv_cdf(level) for level in QUANTILES])
         ahead = np.arange(1, HORIZON + 1)[:, None]
-        return last[:, None, None] * (1 + self.spread * np.sqrt(ahead) * normal)
+        return last[:, None, None] * (1 + self.spread * np.sqrt(ahead) * NORMAL_QUANTILES)

@@ -3,9 +3,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kalbhav.gaps import carried_forward
 from kalbhav.history import History, last_quotes
 from kalbhav.horizon import HORIZON
-from kalbhav.models.baselines.spreads import carried_forward, laplace_quantiles, log_context, recent_mean
+from kalbhav.models.baselines.spreads import laplace_quantiles, log_context, recent_mean
 from kalbhav.models.baselines.tunable import Tunable
 
 _WEEK = 7

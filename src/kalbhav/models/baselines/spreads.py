@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kalbhav.gaps import log_of
 from kalbhav.history import History
 from kalbhav.horizon import QUANTILES
 from kalbhav.models.baselines import CONTEXT_DAYS
@@ -13,10 +14,6 @@ _LEVELS = np.array(QUANTILES)
 LAPLACE = -np.sign(_LEVELS - 0.5) * np.log(1 - 2 * np.abs(_LEVELS - 0.5))
 
 
-def log_of(prices: np.ndarray) -> np.ndarray:
-    return np.log(np.where(prices > 0, prices, np.nan))
-
-
 def context_prices(history: History, series: Sequence[str]) -> np.ndarray:
     """(series, 512), with NaN for no trade. In whole paise, so that rounding noise never passes for a rise or fall."""
     return history.prices(series, CONTEXT_DAYS).astype(np.float64).round(2)
@@ -24,12 +21,6 @@ def context_prices(history: History, series: Sequence[str]) -> np.ndarray:
 
 def log_context(history: History, series: Sequence[str]) -> np.ndarray:
     return log_of(context_prices(history, series))
-
-
-def carried_forward(values: np.ndarray) -> np.ndarray:
-    """Each day's newest value, along the last axis."""
-    newest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(values.shape[1], dtype=np.int32)), axis=1)
-    return np.take_along_axis(values, newest, axis=1)
 
 
 def recent_mean(values: np.ndarray, half_lives: Sequence[float]) -> np.ndarray:

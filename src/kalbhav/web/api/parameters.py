@@ -6,11 +6,11 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request
 
+from kalbhav.spelling import plain
 from kalbhav.web.addresses import slug
 from kalbhav.web.api.documents import release_info
 from kalbhav.web.catalog import Catalog, Crop, Listing, Market
 from kalbhav.web.context import Context
-from kalbhav.web.language.names import name_key
 from kalbhav.web.live import Served
 
 Item = TypeVar("Item")
@@ -77,7 +77,7 @@ class Selection:
             crop = crop_keyed(catalog, self.commodity)
             listings = [listing for listing in listings if listing.crop is crop]
         if self.state:
-            states = [state for state in catalog.states.values() if name_key(state.name) == name_key(self.state)]
+            states = [state for state in catalog.states.values() if plain(state.name) == plain(self.state)]
             listings = [listing for listing in listings if listing.market.state in states]
         if self.variety:
             listings = [listing for listing in listings if (listing.variety or "").lower() == self.variety.lower()]

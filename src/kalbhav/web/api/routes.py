@@ -16,6 +16,7 @@ from kalbhav.errors import KalbhavError
 from kalbhav.horizon import HORIZON
 from kalbhav.release import overall_record, series_record
 from kalbhav.release.folder import newest_quote
+from kalbhav.spelling import plain
 from kalbhav.web import facts
 from kalbhav.web.api import documents, models
 from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_keyed, market_keyed
@@ -23,7 +24,6 @@ from kalbhav.web.catalog import Crop
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.language.advice_words import in_words
 from kalbhav.web.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
-from kalbhav.web.language.names import name_key
 from kalbhav.web.rendering import Refusal
 from kalbhav.web.routes import broken
 
@@ -86,7 +86,7 @@ async def markets(
             trading = {listing.market for listing in crop_keyed(catalog, commodity).listings}
             found = [market for market in found if market in trading]
         for level, name in (("state", state), ("district", district)):
-            found = [market for market in found if not name or name_key(getattr(market, level).name) == name_key(name)]
+            found = [market for market in found if not name or plain(getattr(market, level).name) == plain(name)]
         return paging.page(found, documents.market_info)
 
     return await context.lookups.run(request, job)

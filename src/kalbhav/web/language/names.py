@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from kalbhav.spelling import plain
 from kalbhav.web.language.sounds import likeness, skeleton, spoken_words
 from kalbhav.web.language.transliteration import Script, script_of, transliterate
 
@@ -13,35 +14,30 @@ _WORD = re.compile("[A-Za-z]+")
 _LEAST_LIKENESS = 0.6
 
 
-def name_key(name: str) -> str:
-    """What the spellings of a name share that differ only in case, spaces and signs."""
-    return re.sub(r"[^a-z0-9\u0900-\u0d7f]+", "", name.casefold())
-
-
 class Names:
     """A name is taken from the catalog where that has it. Otherwise each of its phrases or words is, or else is
     spelled as GeoNames spells the town, or else by rule."""
 
     def __init__(self, catalog: Mapping[str, str], script: Script | None) -> None:
-        self._catalog = {name_key(name): local for name, local in catalog.items()}
+        self._catalog = {plain(name): local for name, local in catalog.items()}
         self._script = script
         self.local = lru_cache(maxsize=1 << 15)(self._local)
 
     def knows(self, name: str) -> bool:
-        return name_key(name) in self._catalog
+        return plain(name) in self._catalog
 
     def _local(self, name: str, spellings: tuple[str, ...] = ()) -> str:
         """`spellings` are the town's names in any scripts."""
         spaced = " ".join(re.sub(r"\s*\(\s*", " (", re.sub(r"\s+\)", ")", name)).split())
         if not (script := self._script) or self.knows(name):
-            return self._catalog.get(name_key(name), spaced)
+            return self._catalog.get(plain(name), spaced)
         native = [word for spelling in spellings if script_of(spelling) == script for word in spelling.split()]
 
         def word(found: re.Match[str]) -> str:
             known = self._catalog.get(found[0].lower())
             return known or _spelled_alike(found[0], native) or transliterate(found[0], script)
 
-        return _PHRASE.sub(lambda phrase: self._catalog.get(name_key(phrase[0])) or _WORD.sub(word, phrase[0]), spaced)
+        return _PHRASE.sub(lambda phrase: self._catalog.get(plain(phrase[0])) or _WORD.sub(word, phrase[0]), spaced)
 
 
 def _spelled_alike(word: str, spellings: list[str]) -> str | None:

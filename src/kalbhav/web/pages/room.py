@@ -12,9 +12,9 @@ from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.results import RoomPlan
 from kalbhav.advice.room.lots import LotLine
 from kalbhav.errors import KalbhavError
+from kalbhav.spelling import plain
 from kalbhav.web.catalog import Catalog, Market
 from kalbhav.web.language.catalogs import Language
-from kalbhav.web.language.names import name_key
 from kalbhav.web.pages.finding import most_traded_first
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page
@@ -43,11 +43,11 @@ def _plan(catalog: Catalog, market: Market, today: date, form: Form, languages: 
     if capacity is None or celsius is None or form.wrong:
         return None
     crops = {
-        name_key(language.crops.local(listing.crop.name)): listing.crop.name
+        plain(language.crops.local(listing.crop.name)): listing.crop.name
         for language in languages
         for listing in market.listings
     }
-    lots = [replace(lot, commodity=crops.get(name_key(lot.commodity), lot.commodity)) for lot in _lots(form)]
+    lots = [replace(lot, commodity=crops.get(plain(lot.commodity), lot.commodity)) for lot in _lots(form)]
     # By its key, since another district of the state may have a market of the same name.
     terms = Room(
         capacity, celsius, fee, market.key, market.state.name, pooled="pooled" in form.typed, risk_percent=risk

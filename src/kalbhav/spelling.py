@@ -4,6 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Callable
+from functools import lru_cache
 
 import polars as pl
 
@@ -34,6 +35,7 @@ _GAPS = re.compile(r"[_\x00-\x1f\x7f-\x9f]")  # control characters could command
 _KEY_LENGTH = 40
 
 
+@lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
     """Only the letters and digits, in lower case. The vowel signs of Indian scripts count as letters."""
     folded = unicodedata.normalize("NFKC", name).casefold()
