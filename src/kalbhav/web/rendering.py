@@ -1,5 +1,6 @@
 """Turning a page's facts into HTML in one language."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,8 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
-from jinja2.runtime import Macro
-from markupsafe import Markup
+from jinja2.runtime import Context, Macro
+from markupsafe import Markup, escape
 
 from kalbhav.outlook import Outlook
 from kalbhav.web import facts
@@ -54,6 +55,22 @@ class _SharedCode(BytecodeCache):
         self._code[bucket.key] = bucket.code
 
 
+class _PlainContext(Context):
+    """Nothing that our templates call wants Jinja's context, and asking each whether it does takes a tenth of a page."""
+
+    def call(self, function: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **kwargs: Any) -> Any:
+        return function(*args, **kwargs)
+
+
+def _escaped(value: Any) -> str:
+    """Jinja's `escape`, less the copy that it makes even where nothing changes, as in nearly all of a page."""
+    kind = type(value)
+    if kind is Markup or (kind is str and not _NEEDS_ESCAPE.search(value)):
+        return value
+    return str(value) if kind is int else escape(value)
+
+
+_NEEDS_ESCAPE = re.compile("""[&<>'"]""")
 _COMPILED = _SharedCode()
 # Macros that give the same markup for the same few arguments, and that a forecast page calls again and again.
 _REMEMBERED = ("icon", "trend", "span", "when", "age", "unit_buttons", "unit_labels")
@@ -84,6 +101,7 @@ class Renderer:
             auto_reload=False,
             bytecode_cache=_COMPILED,
         )
+        environment.context_class = _PlainContext
 
         def in_order(items: Iterable[Any], attribute: str | None = None) -> list[Any]:
             return sorted(
@@ -125,8 +143,9 @@ class Renderer:
             if isinstance(macro, Macro):
                 environment.globals[name] = lru_cache(256)(macro) if name in _REMEMBERED else macro
         # Compiled now, so that no visitor waits. A plain dict is copied for each page far faster than Jinja's chain.
-        for template in environment.list_templates():
-            environment.get_template(template).globals = environment.globals
+        for template in map(environment.get_template, environment.list_templates()):
+            template.globals = environment.globals
+            template.root_render_func.__globals__["escape"] = _escaped
         return environment
 
 
