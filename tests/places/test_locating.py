@@ -4,6 +4,7 @@ import pytest
 
 from kalbhav.errors import KalbhavError
 from kalbhav.places import distances_km, locate, native_names
+from kalbhav.places.distances import Points
 from kalbhav.places.gazetteer import _table, _towns_of
 
 KOLAR, NASHIK, PUNE, BENGALURU = (13.14, 78.13), (20.0, 73.79), (18.52, 73.86), (12.97, 77.59)
@@ -81,6 +82,14 @@ def test_distances_are_great_circles_and_nan_for_an_unknown_point():
     assert np.isnan(distances[2]).all()
     assert distances_km(60, 0, [60], [180]) == pytest.approx([6672], abs=1)
     assert np.isnan(distances_km(13, 78, None, None))
+
+
+@pytest.mark.parametrize("known", [0, 3, 40])
+def test_the_nearest_points_are_those_at_the_least_distances(known):
+    points = [(None, None), *map(tuple, np.random.default_rng(0).uniform((8, 70), (34, 90), (known, 2)))]
+    km = distances_km(*KOLAR, *zip(*points, strict=True))
+    nearest = np.argsort(km)[: min(known, 5)]
+    assert Points(points).nearest(*KOLAR, 5) == [(position, pytest.approx(km[position])) for position in nearest]
 
 
 def test_a_correction_wins_and_survives_a_rename_but_stays_off_other_yards(tmp_path):

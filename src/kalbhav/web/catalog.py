@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
 
-import numpy as np
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.places import distances_km, native_names
+from kalbhav.places import native_names
+from kalbhav.places.distances import Points
 from kalbhav.release import Release
 from kalbhav.spelling import plain
 from kalbhav.web.addresses import SEPARATOR, joined, slug
@@ -121,7 +121,7 @@ class Catalog:
                 yield SEPARATOR.join(old if part == new else part for part in parts)
 
     def markets_near(self, latitude: float, longitude: float, count: int) -> list[tuple[Market, float]]:
-        nearest = _nearest(self._market_points, latitude, longitude, count)
+        nearest = self._market_points.nearest(latitude, longitude, count)
         return [(self._market_list[position], km) for position, km in nearest]
 
     def neighbours(self, listing: Listing, count: int, within_km: float) -> list[tuple[Listing, float]]:
@@ -129,7 +129,7 @@ class Catalog:
         market, crop = listing.market, listing.crop
         if market.latitude is None or market.longitude is None:
             return []
-        nearest = _nearest(self._crop_points[crop], market.latitude, market.longitude, count + 1)
+        nearest = self._crop_points[crop].nearest(market.latitude, market.longitude, count + 1)
         others = [(crop.listings[position], km) for position, km in nearest if km <= within_km]
         return [(other, km) for other, km in others if other.market is not market][:count]
 
@@ -210,13 +210,5 @@ def _only(series: pl.DataFrame, column: str, names: Collection[str]) -> pl.DataF
     return series.filter(pl.col(column).is_in([labels[plain(name)] for name in names])) if names else series
 
 
-def _points(markets: list[Market]) -> np.ndarray:
-    """(2, markets): latitudes and longitudes, NaN where unknown."""
-    return np.array([[market.latitude for market in markets], [market.longitude for market in markets]], np.float64)
-
-
-def _nearest(points: np.ndarray, latitude: float, longitude: float, count: int) -> list[tuple[int, float]]:
-    km = distances_km([latitude], [longitude], *points)[0]
-    closest = np.argpartition(km, count)[:count] if len(km) > count else np.arange(len(km))
-    found = [(int(position), float(km[position])) for position in closest if not np.isnan(km[position])]
-    return sorted(found, key=lambda pair: (pair[1], pair[0]))
+def _points(markets: list[Market]) -> Points:
+    return Points((market.latitude, market.longitude) for market in markets)

@@ -56,7 +56,7 @@ class _SharedCode(BytecodeCache):
 
 
 class _PlainContext(Context):
-    """Nothing that our templates call wants Jinja's context, and asking each whether it does takes a tenth of a page."""
+    """Nothing that our templates call wants Jinja's context, and asking each whether it does is slow."""
 
     def call(self, function: Any, /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
