@@ -6,10 +6,9 @@ from collections.abc import Iterable
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.spelling import plain, plain_market, plain_state
+from kalbhav.spelling import PLAIN_BY_KIND
 
 _MOST_LISTED = 12
-_PLAIN = {"state": plain_state, "market": plain_market, "commodity": plain, "variety": plain}
 
 
 def find_series(
@@ -56,8 +55,8 @@ def _named(
     former = []
     if spellings is not None:
         former = spellings.filter(pl.col("kind") == kind).join(names, on="key", how="semi").select("key", "name").rows()
-    wanted = _PLAIN[kind](typed)
-    spelt = [(name_key, _PLAIN[kind](name)) for name_key, name in current + former]
+    wanted = PLAIN_BY_KIND[kind](typed)
+    spelt = [(name_key, PLAIN_BY_KIND[kind](name)) for name_key, name in current + former]
     keys = {name_key for name_key, _ in current if name_key == typed}
     keys = keys or {name_key for name_key, name in spelt if name == wanted}
     keys = keys or {name_key for name_key, name in spelt if wanted and wanted in name}

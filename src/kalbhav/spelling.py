@@ -57,6 +57,15 @@ def plain_state(name: str) -> str:
     return plain(state_label(name))
 
 
+PLAIN_BY_KIND: dict[str, Callable[[str], str]] = {
+    "state": plain_state,
+    "district": plain,
+    "market": plain_market,
+    "commodity": plain,
+    "variety": plain,
+}
+
+
 def tidy(name: str) -> str:
     """A name fit to show, and to stand between the bars of a series id."""
     words = " ".join(_GAPS.sub(" ", name).replace("|", "/").split())

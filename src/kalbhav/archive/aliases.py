@@ -8,10 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from kalbhav.errors import KalbhavError
-from kalbhav.spelling import STATES, plain, plain_market, plain_state, state_label
+from kalbhav.spelling import PLAIN_BY_KIND, STATES, plain, plain_market, plain_state, state_label
 
 SHIPPED = Path(__file__).parent / "data" / "aliases.csv"
-_PLAIN = {"state": plain_state, "district": plain, "market": plain_market, "commodity": plain, "variety": plain}
 
 
 class Alias(NamedTuple):
@@ -34,7 +33,7 @@ class Aliases:
         self._state_labels: dict[str, str] = {}
         for alias in self.rows:
             scope = self._scope(alias)
-            name, same_as = (self._root(scope, _PLAIN[alias.kind](text)) for text in (alias.name, alias.same_as))
+            name, same_as = (self._root(scope, PLAIN_BY_KIND[alias.kind](text)) for text in (alias.name, alias.same_as))
             if name != same_as:
                 self._parents[*scope, name] = same_as
             if alias.kind == "state":
@@ -116,8 +115,8 @@ def load_aliases(path: Path) -> Aliases:
 
 
 def _checked(alias: Alias, path: Path, line: int) -> Alias:
-    if alias.kind not in _PLAIN:
-        raise KalbhavError(f"{path}, line {line}: the kind {alias.kind!r} is not one of {', '.join(_PLAIN)}.")
+    if alias.kind not in PLAIN_BY_KIND:
+        raise KalbhavError(f"{path}, line {line}: the kind {alias.kind!r} is not one of {', '.join(PLAIN_BY_KIND)}.")
     needed = {"market": "state", "district": "state", "variety": "commodity"}.get(alias.kind)
     if needed and not getattr(alias, needed):
         raise KalbhavError(f"{path}, line {line}: the alias of a {alias.kind} needs its {needed}. Fill that column in.")
