@@ -86,7 +86,7 @@ def cases(evidence: Evidence, count: int) -> str:
 
 def _change(case: Case, days: slice) -> str:
     traded = case.outcomes[days][~np.isnan(case.outcomes[days])]
-    return f"{traded[-1] - 1:+.0%}" if len(traded) else "no trade"
+    return f"{traded[-1] - 1:+z.0%}" if len(traded) else "no trade"
 
 
 def _title(series: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from kalbhav.stored import explaining_unwritable, replacing
 
 def figure(value: float | None, pattern: str = ",.0f") -> str:
     """A number for a table, or a dash where there is none."""
-    return "–" if value is None or math.isnan(value) else format(value, pattern).replace("-", "−")
+    return "–" if value is None or math.isnan(value) else format(value, f"z{pattern}").replace("-", "−")
 
 
 def write_report(path: Path, package: str, template: str, **values: Any) -> None:
