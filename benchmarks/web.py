@@ -8,6 +8,7 @@ by a client that waits for it. A second run sends as fast as the server answers.
 
 import argparse
 import asyncio
+import gc
 import random
 import re
 import subprocess
@@ -91,6 +92,10 @@ def main() -> None:
     release = live_release(home) or sys.exit(f"{home.root} has no release. Run `kalbhav daily --no-fetch` there.")
     slugs = [listing.slug for listing in Catalog(release).listings]
     count, choose = min(round(options.rate * options.seconds), MOST_REQUESTS), random.Random(0).choice
+
+    # Collecting the catalog during the load would pause this process, and the pause would count against the server.
+    gc.collect()
+    gc.freeze()
 
     started = time.perf_counter()
     with server(home, options.workers) as port:
