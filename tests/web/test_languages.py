@@ -81,6 +81,18 @@ def test_nearly_all_real_quotes_are_of_crops_in_the_catalog_and_all_states_are(r
 
 
 @pytest.mark.parametrize(
+    ("code", "state"), [("kn", "Karnataka"), ("mr", "Maharashtra"), ("or", "Odisha"), ("ta", "Tamil Nadu")]
+)
+def test_a_language_has_every_district_of_its_own_state_as_it_is_spelled_today(real_data, code, state):
+    quotes = pl.read_parquet(real_data / "prices" / "national-2026-july.parquet", columns=["state", "district"])
+    districts = quotes.filter(state=state)["district"].drop_nulls().unique()
+    places = Language(code).places
+
+    assert len(districts) > 20
+    assert [name for name in districts if not places.knows(name)] == []
+
+
+@pytest.mark.parametrize(
     ("header", "code"),
     [
         ("hi-IN,hi;q=0.9,en;q=0.8", "hi"),
