@@ -83,6 +83,27 @@ def test_bad_rows_are_left_out_with_their_lines_and_reasons(tmp_path):
     assert "Rows with neither a price nor arrivals: 1." in reading.notes
 
 
+@pytest.mark.parametrize("spare", ["Remarks", "note", "District", "Source"])
+@pytest.mark.parametrize("typed", ["1,250", "1,250,", "Rs. 12,050.50"])
+def test_a_price_whose_comma_spills_into_a_column_of_words_is_a_bad_row(tmp_path, spare, typed):
+    reading = read_text(tmp_path, f"Date,Rate,{spare}\n13/3/24,900,\n14/3/24,{typed}", **PLACE)
+    assert rows(reading, "modal_price") == [(900,)]
+    assert faults(reading) == [(3, "a number seems cut in two by its comma; write it without one")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Rate,Bags\n14/3/24,12,250",
+        "Date,Rate,Variety\n14/3/24,12,147",
+        "Date;Rate;Note\n14/3/24;12;250",
+        "Date,Rate,Note\n14/3/24,12,250 bags",
+    ],
+)
+def test_a_low_price_beside_another_number_is_kept(tmp_path, text):
+    assert rows(read_text(tmp_path, text, **PLACE), "modal_price") == [(12,)]
+
+
 def test_a_name_between_pages_that_was_not_used_is_shown(tmp_path):
     reading = read_text(tmp_path, "Onion\nDate,Rate\n14/3/24,900\n\nOkra\nDate,Rate\n14/3/24,800", **PLACE)
     assert faults(reading) == [(5, "not a row of the table: 'Okra'")]

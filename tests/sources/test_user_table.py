@@ -53,6 +53,7 @@ def test_unlisted_columns_can_be_kept(tmp_path):
         ("owner,qty\nAsha,4 kg", "line 2, the quintals '4 kg'"),
         ("owner,qty\nAsha\nRavi,4", "line 2, the quintals is missing"),
         ("owner,qty\nAsha,1,250", "line 2, there are more cells"),
+        ("owner,qty,Notes\nAsha,1,250", "line 2, a number seems cut in two"),
         ("owner,qty,qty\nAsha,1,2", "Both 'qty' and 'qty'"),
         ("owner,qty,stored\nAsha,4,3/14/2024", "month-first.*YYYY-MM-DD"),
         ("owner,qty,stored\nAsha,4,soon", "line 2, the stored 'soon' is not a date"),

@@ -1,5 +1,6 @@
 """Finding the header among a grid's rows, again wherever pages were pasted together."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -18,6 +19,9 @@ _TOTAL = (
     r"|^\W*totals?( for| of| arrivals?| records?| rows?|\s*[-:(=])"
 )
 _AVERAGE = r"(?i)^\W*((overall|weighted|state)\s)?(average|avg|mean|sum|औसत)\W*$"
+_REMARKS = re.compile(r"(?i)\W*(remarks?|notes?|comments?|टिप्पणी|शेरा)\W*")
+_THOUSANDS = r"^(?i:rs\.?|inr|₹)?\s*[1-9]\d?$"
+_HUNDREDS = r"^\d{3}(\.\d+)?(/-)?$"
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,19 @@ class Table:
         """Rows with a cell beyond the last heading, as when a comma in `1,250` splits it in two."""
         width = max(position for position, heading in enumerate(self.header.headings) if heading) + 1
         return self.body.filled(width if self.body.separator else limits.COLUMNS) > 0
+
+    def split_numbers(self, figures: Collection[str], words: Collection[str]) -> pl.Series:
+        """Rows where the end of `1,250` fills a column meant for words or remarks, so that no cell is left over."""
+        found = pl.repeat(False, len(self.body), eager=True)
+        if self.body.separator != ",":
+            return found
+        positions = {name: at[0] for name, at in self.header.positions.items()}
+        for_words = {positions[name] for name in words if name in positions}
+        for_words |= {at for at, heading in enumerate(self.header.headings) if _REMARKS.fullmatch(heading or "")}
+        for at in (positions[name] for name in figures if name in positions):
+            if at + 1 in for_words:
+                found |= matching(self.body.column(at), _THOUSANDS) & matching(self.body.column(at + 1), _HUNDREDS)
+        return found
 
     def totals(self, labels: Collection[str], details: Collection[str] = ()) -> pl.Series:
         """Rows that sum up others. A detail such as the grade may be `Average`, but not `Total`."""

@@ -19,6 +19,9 @@ from kalbhav.sources.refusals import check_table, has_date_parts
 from kalbhav.sources.report import Faults, Report
 from kalbhav.sources.sections import Sections
 
+# Not the variety or grade: 147 is a wheat.
+_NEVER_NUMBERS = (*NEEDED, "district", "unit", "arrival_unit", "source")
+
 
 class Sheet:
     def __init__(self, first: Table, options: Options, dates: DateParser, report: Report) -> None:
@@ -39,6 +42,10 @@ class Sheet:
         has_figure = count_true(found.values.is_not_null() for found in numbers.values()) > 0
         faults = Faults(table.body, exempt=~has_figure & (table.body.filled() == 1) & (not table.body.keyed))
         faults.add(table.overlong(), lambda _: "more cells than headings; put quotes round a cell with a comma")
+        faults.add(
+            table.split_numbers(FIGURES, _NEVER_NUMBERS),
+            lambda _: "a number seems cut in two by its comma; write it without one",
+        )
         cells = self._fill_down.filled(table)
         columns = {name: self._names(name, cells[name], stated.get(name), faults) for name in NAMES}
         columns["date"] = self._days(table, cells["date"], stated.get("date"), faults)

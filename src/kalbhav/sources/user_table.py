@@ -101,6 +101,11 @@ def _typed(table: Table, columns: Sequence[Column], numbers: NumberParser, dates
         return values.alias(name)
 
     refuse(table.overlong(), lambda _: "there are more cells than headings. Put quotes round a cell with a comma.")
+    # A text column here may hold numbers, such as a farmer's, so only remarks count as meant for words.
+    refuse(
+        table.split_numbers([column.name for column in columns if column.kind == "number"], words=()),
+        lambda _: "a number seems cut in two by its comma. Write it without one.",
+    )
     figures = numbers.parse(
         {column.name: table.cells(column.name) for column in columns if column.kind == "number"},
         semicolons=body.separator == ";",
