@@ -73,7 +73,7 @@ def scores(bench: Benchmark, settings: dict, covariates: Covariates | None = Non
 def row(name: str, found: np.ndarray, whole: np.ndarray) -> list[str]:
     change = np.log(found[:, :2] / whole[:, :2])
     changes = np.expm1([*change.mean(axis=0), *(change[:, 1] if len(change) > 1 else ())])
-    return [name, *(f"{value:+.1%}" for value in changes), f"{found[:, 2].mean():.1%}"]
+    return [name, *(f"{value:+z.1%}" for value in changes), f"{found[:, 2].mean():.1%}"]
 
 
 def parts(data: Path, work: Path) -> None:
