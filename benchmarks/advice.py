@@ -17,9 +17,9 @@ from kalbhav.advice.policy import Policy
 from kalbhav.advice.room.lots import LotLine
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
-from kalbhav.home import Home
 from kalbhav.outlook import Outlook
 from kalbhav.release import live_release
+from kalbhav.runtime.home import Home
 from kalbhav.service.publishing import publish
 from kalbhav.sources.files import read_quotes
 

@@ -22,11 +22,11 @@ import pyarrow.parquet as pq
 from kalbhav.bench import Benchmark
 from kalbhav.bench.catalog import months_after
 from kalbhav.bench.splits import MANDIBENCH_ORIGINS, SPLITS_FILE, Splits
-from kalbhav.commodity_classes import COMMODITY_CLASSES
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.names.classes import COMMODITY_CLASSES
 from kalbhav.outlook import submission_table
-from kalbhav.simulator import simulate
-from kalbhav.tables import write_table
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
+from kalbhav.sources.simulator import simulate
+from kalbhav.tables.writing import write_table
 
 # From MandiBench's card.
 ROWS, SERIES, WINDOWS, COMMODITIES, MARKETS, STATES = 27_437_227, 12_863, 96_648, 176, 2_126, 24

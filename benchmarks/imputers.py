@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.study.imputation import impute, imputer_named
+from kalbhav.models.rfnn.imputation import impute, imputer_named
 
 MARKETS, DAYS = 1352, 4383
 

@@ -11,8 +11,8 @@ import polars as pl
 from kalbhav.bench import Benchmark
 from kalbhav.bench.comparison import Comparison, compare
 from kalbhav.bench.run_record import RECORD_FILE, RunRecord
-from kalbhav.horizon import HORIZON
 from kalbhav.reports.page import figure
+from kalbhav.runtime.horizon import HORIZON
 
 
 def runs_in(folder: Path) -> dict[str, Path]:

@@ -24,11 +24,11 @@ from kalbhav.bench.fev_tasks import write_fev_tasks
 from kalbhav.bench.series_files import PRICES_FILE
 from kalbhav.bench.splits import SPLITS_FILE
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON
 from kalbhav.models.baselines import CONTEXT_DAYS
 from kalbhav.outlook import submission_table
-from kalbhav.progress import note
-from kalbhav.tables import write_table
+from kalbhav.runtime.horizon import HORIZON
+from kalbhav.runtime.progress import note
+from kalbhav.tables.writing import write_table
 
 PEERS = {"statsforecast": "2.1.1", "mlforecast": "1.1.0", "lightgbm": "4.7.0", "fev": "0.10.0"}
 # mlforecast needs this many days of a series for its longest window and its two calibration windows.

@@ -14,8 +14,8 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.home import Home
 from kalbhav.quotes import FILE, as_quotes
+from kalbhav.runtime.home import Home
 from kalbhav.service.overview import describe, overview
 from tests.service.loopback import Loopback
 from tests.service.replay import replay, series_of, with_rename

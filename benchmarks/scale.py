@@ -16,10 +16,10 @@ import numpy as np
 import polars as pl
 from processes import measure
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.home import Home
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.parallel import map_jobs
 
 COMMODITIES, ACTIVE_SERIES, SERIES = 350, 30_000, 178_000
 ACTIVE_DAYS, ENDED_DAYS, ENDED_COHORTS = 2_000, 237, 5
@@ -29,7 +29,7 @@ REREAD_DAYS = 7
 
 def commodity_quotes(index: int, active: int, last_day: date) -> pl.DataFrame:
     """Long series that still trade, and cohorts of short ones that ended: dropped varieties and closed yards."""
-    from kalbhav.simulator import simulate
+    from kalbhav.sources.simulator import simulate
 
     random = np.random.default_rng(index)
     parts = [simulate(active, 1, ACTIVE_DAYS, last_day, seed=index)]

@@ -21,11 +21,11 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from kalbhav.home import Home
+from kalbhav.answers.catalog import Catalog
+from kalbhav.answers.language.catalogs import LANGUAGES
 from kalbhav.release import live_release
+from kalbhav.runtime.home import Home
 from kalbhav.web.assets import assets
-from kalbhav.web.catalog import Catalog
-from kalbhav.web.language.catalogs import LANGUAGES
 
 PHONES = 16
 PAGES_A_CONNECTION = 8

@@ -9,13 +9,14 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
-import kalbhav.web
+import kalbhav
 from kalbhav.advice.codes import Fault, Verdict
 from kalbhav.advice.english import SENTENCES
-from kalbhav.web.language.catalogs import LANGUAGES, SHIPPED, SOURCE_LANGUAGE
+from kalbhav.answers.language.catalogs import LANGUAGES, SHIPPED, SOURCE_LANGUAGE
 
 TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
-_METHODS = [("**.py", "python"), ("templates/*.html", "jinja2.ext:babel_extract")]
+_TEMPLATES = "**/templates/*.html"
+_METHODS = [("answers/**.py", "python"), ("web/**.py", "python"), (_TEMPLATES, "jinja2.ext:babel_extract")]
 # The pages never show these, or say them in their own words.
 _UNSAID = (Fault.OUT_OF_RANGE, Verdict.ADVISED)
 
@@ -23,9 +24,9 @@ _UNSAID = (Fault.OUT_OF_RANGE, Verdict.ADVISED)
 def extract_messages() -> dict[str, list[str]]:
     """Each message, with the files that use it."""
     used: dict[str, list[str]] = {}
-    options = {"templates/*.html": {"silent": "false", "newstyle_gettext": "true"}}
-    for path, _, message, *_ in extract_from_dir(Path(kalbhav.web.__file__).parent, _METHODS, options):
-        used.setdefault(str(message), []).append(f"web/{Path(path).as_posix()}")
+    options = {_TEMPLATES: {"silent": "false", "newstyle_gettext": "true"}}
+    for path, _, message, *_ in extract_from_dir(Path(kalbhav.__file__).parent, _METHODS, options):
+        used.setdefault(str(message), []).append(Path(path).as_posix())
     for code, sentence in SENTENCES.items():
         if code not in _UNSAID:
             used.setdefault(sentence, []).append("advice/english.py")

@@ -13,8 +13,8 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.home import Home
-from kalbhav.simulator import simulate
+from kalbhav.runtime.home import Home
+from kalbhav.sources.simulator import simulate
 
 KOLAR = ("--market", "Kolar", "--commodity", "Tomato")
 ALIASES = "kind,state,commodity,name,same_as\nmarket,Karnataka,,Kolara,Kolar\n"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from kalbhav.cli.main import main
-from kalbhav.home import Home
+from kalbhav.runtime.home import Home
 from tests.invented import simulated_history
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

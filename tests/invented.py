@@ -3,7 +3,7 @@
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 
 
 def simulated_rows(**sizes):

@@ -1,7 +1,10 @@
 """Thirty-day forecasts of India's mandi prices, with the past cases behind them."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from kalbhav.moved import MOVED, MovedModules
 
 if TYPE_CHECKING:
     from kalbhav.library import forecast
@@ -13,8 +16,12 @@ __all__ = ["__version__", "forecast", "read_quotes"]
 # Loaded on first use, so that the command line starts quickly.
 _HOMES = {"forecast": "kalbhav.library", "read_quotes": "kalbhav.sources.files"}
 
+sys.meta_path.insert(0, MovedModules())
+
 
 def __getattr__(name: str) -> Any:
+    if name in MOVED:
+        return import_module(f"kalbhav.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'kalbhav' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

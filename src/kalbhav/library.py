@@ -6,14 +6,15 @@ from typing import Any
 import polars as pl
 
 from kalbhav.archive import history_from_quotes
-from kalbhav.archive.aliases import shipped_aliases
 from kalbhav.archive.identity import identify, names_in
-from kalbhav.errors import KalbhavError
-from kalbhav.forecasting.choosing import chosen_series, nothing_to_forecast, why_skipped
+from kalbhav.forecasting.choosing import chosen_series, nothing_to_forecast
 from kalbhav.forecasting.outlooks import can_forecast, make_outlook
 from kalbhav.forecasting.trained import train
 from kalbhav.models import DEFAULT_MODEL
-from kalbhav.progress import note
+from kalbhav.names.aliases import shipped_aliases
+from kalbhav.outlook import why_skipped
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.progress import note
 from kalbhav.sources.frames import quotes_from_frame, understood_columns
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Evidence, Support
-from kalbhav.horizon import HORIZON, QUANTILE_COLUMNS
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILE_COLUMNS
 
 RECENT_DAYS = 91
 
@@ -57,6 +57,10 @@ class Outlook:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {series_id: row for row, series_id in enumerate(self.series["series_id"].to_list())}
+
+
+def why_skipped(origin: date) -> str:
+    return f"no quote in the {ACTIVE_DAYS} days before {origin}"
 
 
 def submission_table(series_ids: pl.Series, origin: date, quantiles: np.ndarray) -> pl.DataFrame:

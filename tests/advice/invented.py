@@ -8,8 +8,8 @@ import polars as pl
 
 from kalbhav.evidence import LEAD_UP_DAYS, CaseTable, Support
 from kalbhav.history import SERIES_SCHEMA
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.outlook import RECENT_DAYS, Outlook
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
 
 MONDAY = date(2024, 7, 1)
 KM_PER_DEGREE = 111.195

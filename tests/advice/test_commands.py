@@ -5,12 +5,12 @@ from datetime import date
 import polars as pl
 import pytest
 
-from kalbhav import clock
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
-from kalbhav.home import Home
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.service.publishing import publish
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 
 KOLAR = ("advise", "--market", "kolar", "--commodity", "tomato", "--quintals", 10)
 SIZES = {"markets": 7, "commodities": 2, "days": 200}

@@ -13,7 +13,7 @@ from kalbhav.advice.codes import Caution
 from kalbhav.advice.room.lots import MAX_LOTS, LotLine
 from kalbhav.advice.room.pooling import apportion
 from kalbhav.advice.room.program import Program, equal_shares, solve, tail_loss
-from kalbhav.tables import write_table
+from kalbhav.tables.writing import write_table
 from tests.advice.invented import Market, codes, day, drifting, outlook_of, wandering
 
 ROOM = Room(capacity=30, room_temperature=10, fee=2, market="Home")

@@ -1,7 +1,7 @@
 import pytest
 
 from kalbhav.archive import Archive
-from kalbhav.home import Home
+from kalbhav.runtime.home import Home
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 import polars as pl
 from polars.testing import assert_frame_equal
 
-from kalbhav.archive.aliases import shipped_aliases
 from kalbhav.archive.cleaning import clean
 from kalbhav.archive.identity import identify, names_in
+from kalbhav.names.aliases import shipped_aliases
 from kalbhav.quotes import FILE, QUOTE_SCHEMA, as_quotes
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 
 START = date(2023, 12, 1)
 _USUAL = {

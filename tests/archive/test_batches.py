@@ -9,8 +9,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from kalbhav.archive import Archive, catalog, compaction
-from kalbhav.errors import KalbhavError
 from kalbhav.quotes import SIMULATED
+from kalbhav.runtime.errors import KalbhavError
 from tests.archive.made_up import assert_same_archive, daily, eventful_quotes, files_in
 
 
@@ -115,7 +115,7 @@ import os, sys
 from pathlib import Path
 import polars as pl
 from kalbhav.archive import Archive
-from kalbhav.home import Home
+from kalbhav.runtime.home import Home
 
 setattr(Path, sys.argv[3], lambda *_: os._exit(9))
 Archive(Home(Path(sys.argv[1]))).add(pl.read_parquet(sys.argv[2]))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kalbhav.archive.flags import _median_before
 from kalbhav.quotes import AGMARKNET, DATA_GOV_IN
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 from tests.archive.made_up import START, cleaned, daily, day, neighbours
 
 

@@ -8,10 +8,10 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from kalbhav import clock
 from kalbhav.archive import catalog, grouping, history_from_quotes, refreshing
-from kalbhav.errors import KalbhavError
 from kalbhav.history import SERIES_SCHEMA
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
 from tests.archive.made_up import (
     START,
     assert_same_archive,
@@ -136,8 +136,8 @@ def test_reading_a_history_loads_no_heavy_library(archive, home):
     archive.add(daily([900]))
     archive.history()
     script = (
-        "import sys, pathlib, kalbhav.archive, kalbhav.home;"
-        "kalbhav.archive.Archive(kalbhav.home.Home(pathlib.Path(sys.argv[1]))).history().panel('Tomato').price;"
+        "import sys, pathlib, kalbhav.archive, kalbhav.runtime.home;"
+        "kalbhav.archive.Archive(kalbhav.runtime.home.Home(pathlib.Path(sys.argv[1]))).history().panel('Tomato').price;"
         "print({'numba', 'scipy', 'pandas', 'pyarrow', 'joblib', 'filelock', 'kalbhav.places'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, home.root], text=True).strip() == "set()"

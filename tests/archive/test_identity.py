@@ -3,11 +3,11 @@ import re
 import polars as pl
 import pytest
 
-from kalbhav.archive.aliases import SHIPPED, load_aliases, shipped_aliases
 from kalbhav.archive.identity import identify, names_in
 from kalbhav.archive.likely_pairs import likely_pairs
-from kalbhav.errors import KalbhavError
-from kalbhav.spelling import plain_market
+from kalbhav.names.aliases import SHIPPED, load_aliases, shipped_aliases
+from kalbhav.names.spelling import plain_market
+from kalbhav.runtime.errors import KalbhavError
 from tests.archive.made_up import daily, day
 
 HEADER = "kind,state,commodity,name,same_as\n"

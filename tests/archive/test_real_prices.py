@@ -2,8 +2,8 @@ from datetime import date
 
 import polars as pl
 
-from kalbhav.archive.aliases import shipped_aliases
 from kalbhav.archive.identity import identify, merge_names, names_in
+from kalbhav.names.aliases import shipped_aliases
 from kalbhav.quotes import FILE, as_quotes
 from tests.archive.made_up import cleaned
 

@@ -10,8 +10,8 @@ from kalbhav.advice.policy import Policy
 from kalbhav.backtest.monday import judge_monday, real_sales
 from kalbhav.backtest.replay import Backtest, prices_after, replay
 from kalbhav.backtest.summary import summarise
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
+from kalbhav.runtime.errors import KalbhavError
 from tests.advice.invented import MONDAY, Market, drifting, outlook_of, wandering
 from tests.invented import simulated_rows
 

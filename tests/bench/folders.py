@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from kalbhav.bench.splits import Splits
-from kalbhav.commodity_classes import commodity_class
+from kalbhav.names.classes import commodity_class
 from kalbhav.outlook import submission_table
 from tests.invented import simulated_rows
 

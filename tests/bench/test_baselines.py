@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 
 from kalbhav.bench import QUANTILES, Benchmark
-from kalbhav.bench.metrics import weighted_quantile_loss
 from kalbhav.bench.run import run_model
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models import create_model
 from kalbhav.models.checked import checked_predict
+from kalbhav.models.losses import weighted_quantile_loss
+from kalbhav.runtime.errors import KalbhavError
 from tests.bench.folders import ORIGINS, write_folder
 
 SETTINGS = {

@@ -16,8 +16,8 @@ from kalbhav.bench import Benchmark
 from kalbhav.bench.build import Recipe, build_benchmark
 from kalbhav.bench.catalog import Inclusion, make_catalog
 from kalbhav.bench.run import run_model
-from kalbhav.home import Home
-from kalbhav.simulator import simulate
+from kalbhav.runtime.home import Home
+from kalbhav.sources.simulator import simulate
 
 CARD_COLUMNS = """series_id ts target state district market commodity variety cclass grade district_lgd cov_min_price
     cov_max_price n_grades"""

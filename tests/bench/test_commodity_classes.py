@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from kalbhav.commodity_classes import commodity_class, is_non_food
+from kalbhav.names.classes import commodity_class, is_non_food
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from kalbhav.bench import QUANTILES, Benchmark
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 from tests.bench.folders import HELDOUT, ORIGINS, write_folder
 
 SCORE_COLUMNS = ["model", "h", "slice", "wql", "mase", "cov_80", "dir_acc_7d", "n_windows", "win_rate"]

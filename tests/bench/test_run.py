@@ -11,7 +11,7 @@ from joblib import parallel_config
 
 from kalbhav.bench import Benchmark
 from kalbhav.bench.run import run_model
-from kalbhav.horizon import QUANTILE_COLUMNS
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
 from tests.bench.folders import HELDOUT, ORIGINS
 
 SAVING, FORGETFUL = "tests.bench.spies:Saving", "tests.bench.spies:Forgetful"

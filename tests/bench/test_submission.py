@@ -7,9 +7,9 @@ import pytest
 
 from kalbhav.bench import forecast_files
 from kalbhav.bench import submission as checker
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import QUANTILE_COLUMNS
-from kalbhav.tables import write_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
+from kalbhav.tables.writing import write_table
 
 both_formats = pytest.mark.parametrize("name", ["s.parquet", "s.csv"])
 

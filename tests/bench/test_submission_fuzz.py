@@ -14,7 +14,7 @@ import pytest
 
 from kalbhav.bench.forecast_files import COLUMNS
 from kalbhav.bench.submission import read_submission
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 ROUNDS = int(os.environ.get("KALBHAV_FUZZ_ROUNDS", "50"))
 SPLICES = (b",", b"\n", b"\r", b'"', b"\x00", b"\xff", b"nan", b"-inf", b"1e999", b"9" * 40, b";", b"h", b"PAR1", b"")

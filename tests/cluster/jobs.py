@@ -5,7 +5,7 @@ import signal
 
 from distributed import WorkerPlugin
 
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.parallel import map_jobs
 
 
 def kill(process_id=None):
@@ -29,13 +29,13 @@ class Witness(WorkerPlugin):
         self.folder, self.fatal = folder, fatal
 
     def setup(self, worker):
-        from kalbhav.cluster import _Parcel
+        from kalbhav.runtime.cluster import _Parcel
 
         self.run = _Parcel.run
         _Parcel.run = lambda parcel, item: self._watched(parcel, item)
 
     def teardown(self, worker):
-        from kalbhav.cluster import _Parcel
+        from kalbhav.runtime.cluster import _Parcel
 
         _Parcel.run = self.run
 

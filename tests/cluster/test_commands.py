@@ -10,9 +10,9 @@ from polars.testing import assert_frame_equal
 
 from kalbhav.archive import Archive
 from kalbhav.bench import Benchmark
-from kalbhav.home import Home
 from kalbhav.release import live_release
-from kalbhav.simulator import simulate
+from kalbhav.runtime.home import Home
+from kalbhav.sources.simulator import simulate
 from tests.study.small import SETTINGS
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from kalbhav.archive import Archive
-from kalbhav.errors import KalbhavError
-from kalbhav.parallel import current_cluster, map_jobs, using_cluster
-from kalbhav.simulator import simulate
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.parallel import current_cluster, map_jobs, using_cluster
+from kalbhav.sources.simulator import simulate
 
 pytest.importorskip("distributed")
 from tests.cluster.jobs import kill, nested_process_ids, process_id
@@ -28,7 +28,7 @@ def workers(processes):
 @pytest.fixture
 def silent_address(monkeypatch):
     """A port that this test holds, and on which nothing listens."""
-    monkeypatch.setattr("kalbhav.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("kalbhav.runtime.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
@@ -73,7 +73,7 @@ def test_a_cluster_with_another_version_is_refused(workers, monkeypatch):
 def test_a_job_that_kills_its_workers_is_given_up_and_no_worker_is_an_error(workers, monkeypatch):
     with pytest.raises(KalbhavError, match="ended every worker"):
         list(map_jobs(lambda fatal: fatal and kill(), [True, False]))
-    monkeypatch.setattr("kalbhav.cluster.NO_WORKER_SECONDS", 0.3)
+    monkeypatch.setattr("kalbhav.runtime.cluster.NO_WORKER_SECONDS", 0.3)
     with pytest.raises(KalbhavError, match=r"no worker\. Start some with `dask worker tcp://127"):
         list(map_jobs(abs, [1, 2]))
 

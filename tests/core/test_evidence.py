@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbhav.errors import KalbhavError
 from kalbhav.evidence import LEAD_UP_DAYS, CaseTable, Support
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.case_quantiles import summarise
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
 from tests.core.plain import mid_quantile
 
 PLAIN_LEVELS = np.tile(np.array(QUANTILES), (HORIZON, 1))

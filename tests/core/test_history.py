@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, last_quotes
+from kalbhav.runtime.errors import KalbhavError
 
 ROWS = pl.DataFrame(
     [

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.lookup import find_series
+from kalbhav.names.lookup import find_series
+from kalbhav.runtime.errors import KalbhavError
 
 SERIES = pl.DataFrame(
     [

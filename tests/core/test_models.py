@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.outlooks import make_outlook
 from kalbhav.models import Model, create_model
 from kalbhav.models.checked import checked_predict
+from kalbhav.runtime.errors import KalbhavError
 
 
 class Fixed(Model):

@@ -3,9 +3,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.stored import MANIFEST, Format, replacing
-from kalbhav.tables import check_table_path, write_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.stored import MANIFEST, Format, replacing
+from kalbhav.tables.writing import check_table_path, write_table
 
 THING = Format("thing", 1, "Make it again.")
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kalbhav.covariates import find_covariates, load_covariates
-from kalbhav.errors import KalbhavError
 from kalbhav.history import describe_series
+from kalbhav.runtime.errors import KalbhavError
 
 START = date(2021, 1, 1)
 LATER = date(2021, 1, 12)  # when a daily value of START is known, under the assumed lag

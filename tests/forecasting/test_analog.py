@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.bench.metrics import weighted_quantile_loss
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.outlooks import make_outlook
 from kalbhav.forecasting.trained import ModelStore, Trained
 from kalbhav.history import History
 from kalbhav.models import create_model
 from kalbhav.models.analog import Analog
+from kalbhav.models.losses import weighted_quantile_loss
+from kalbhav.runtime.errors import KalbhavError
 from tests.invented import simulated_history, simulated_rows
 
 

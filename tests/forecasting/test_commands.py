@@ -11,9 +11,9 @@ import kalbhav as library
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.forecasting.trained import ModelStore
-from kalbhav.home import Home
-from kalbhav.horizon import QUANTILE_COLUMNS
-from kalbhav.simulator import simulate
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
+from kalbhav.sources.simulator import simulate
 from tests.core.plain import mid_quantile
 
 KOLAR = ("--market", "kolar", "--commodity", "tomato")

@@ -12,8 +12,8 @@ import pytest
 import kalbhav as library
 from kalbhav.archive import Archive
 from kalbhav.cli.main import main
-from kalbhav.errors import KalbhavError
-from kalbhav.stored import MANIFEST
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.stored import MANIFEST
 
 PLAIN = ("--model", "last_value")
 UNSAVED = ("--model", "tests.forecasting.own_models:Unsaved")

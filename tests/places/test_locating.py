@@ -2,10 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.places import distances_km, locate, native_names
 from kalbhav.places.distances import Points
 from kalbhav.places.gazetteer import _table, _towns_of
+from kalbhav.runtime.errors import KalbhavError
 
 KOLAR, NASHIK, PUNE, BENGALURU = (13.14, 78.13), (20.0, 73.79), (18.52, 73.86), (12.97, 77.59)
 

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from kalbhav.horizon import QUANTILES
+from kalbhav.runtime.horizon import QUANTILES
 from tests.invented import simulated_history
 
 

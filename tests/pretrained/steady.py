@@ -6,8 +6,8 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
-from kalbhav.horizon import QUANTILES
 from kalbhav.models import Model
+from kalbhav.runtime.horizon import QUANTILES
 
 NOISE = 0.1
 ORIGIN = date(2022, 1, 1)

@@ -7,7 +7,7 @@ import pytest
 
 from kalbhav.archive import Archive
 from kalbhav.release import live_release
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 
 TOMATO = ("--market", "Kolar", "--commodity", "Tomato")
 

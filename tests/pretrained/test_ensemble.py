@@ -3,12 +3,12 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from kalbhav.bench.metrics import weighted_quantile_loss
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models import create_model
 from kalbhav.models.ensemble import blend
 from kalbhav.models.ensemble.network import ScaledNetwork
+from kalbhav.models.losses import weighted_quantile_loss
+from kalbhav.runtime.errors import KalbhavError
 from tests.pretrained.steady import NOISE, ORIGIN, Steady, noisy_rows
 
 STEADY = "tests.pretrained.steady:Steady"

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 from kalbhav.covariates import load_covariates
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models import create_model
 from kalbhav.models.pretrained.examples import Sampler
+from kalbhav.runtime.errors import KalbhavError
 from tests.invented import simulated_rows
 
 

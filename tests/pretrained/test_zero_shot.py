@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
-from kalbhav.horizon import QUANTILES
 from kalbhav.models import create_model
 from kalbhav.models.pretrained import base, tasks
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import QUANTILES
 from tests.invented import simulated_rows
 
 PAISA = 0.01  # the random networks also give prices near 0, where no relative tolerance holds

@@ -8,12 +8,37 @@ from tempfile import TemporaryDirectory
 import typer
 
 from kalbhav.cli.main import app
-from kalbhav.home import Home
 from kalbhav.models.registry import MODELS
+from kalbhav.runtime.home import Home
 from kalbhav.web.app import create_app
 
 PACKAGES = ("", ".advice", ".archive", ".bench", ".covariates", ".evidence", ".models", ".places", ".release")
-RECORDS = {"kalbhav.history": ("History", "Panel"), "kalbhav.outlook": ("Outlook",)}
+# The records, and each import path that the docs have named, under its released name.
+RECORDS = {
+    "kalbhav.bench.bootstrap": ("Interval", "bootstrap", "skill", "win_rate", "against"),
+    "kalbhav.errors": ("KalbhavError",),
+    "kalbhav.history": ("History", "Panel", "last_quotes"),
+    "kalbhav.home": ("Home",),
+    "kalbhav.models.ensemble.network": ("ScaledNetwork",),
+    "kalbhav.outlook": ("Outlook",),
+    "kalbhav.parallel": ("map_jobs", "using_cluster"),
+    "kalbhav.simulator": ("simulate",),
+    "kalbhav.sources.files": ("read_file",),
+    "kalbhav.study.blind_regression": ("BlindRegression",),
+    "kalbhav.study.crops": ("Crop",),
+    "kalbhav.study.design": ("Design", "Periods"),
+    "kalbhav.study.experiments": ("Results", "run_study"),
+    "kalbhav.study.imputation": ("Imputer", "imputer_named", "impute"),
+    "kalbhav.study.intervals": ("Reach", "NeighbourIntervals", "tune_reach"),
+    "kalbhav.study.learners": ("Learner", "LEARNERS"),
+    "kalbhav.study.neighbours": ("Neighbours", "neighbour_weights", "describe_neighbours"),
+    "kalbhav.study.report": ("Block", "write_study_report"),
+    "kalbhav.study.scores": ("scores_by", "mean_scores"),
+    "kalbhav.study.soft_impute": ("LowRank", "soft_impute", "SoftImpute"),
+    "kalbhav.study.steps": ("step_means", "directions", "Examples", "make_examples", "next_features"),
+    "kalbhav.study.trials": ("Choice", "Trial", "Fold", "run_trial", "split_examples"),
+    "kalbhav.study.validation": ("folds", "candidates", "validation_scores", "choose"),
+}
 
 
 def commands(command, words):

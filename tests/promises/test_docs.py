@@ -13,7 +13,7 @@ import typer
 from kalbhav.archive import Archive
 from kalbhav.cli.main import app
 from kalbhav.forecasting.forecaster import Forecaster
-from kalbhav.home import Home
+from kalbhav.runtime.home import Home
 from kalbhav.service import publish
 from kalbhav.sources.files import read_quotes
 from tests.service.conftest import services  # noqa: F401  Keeps every client on loopback.

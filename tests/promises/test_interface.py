@@ -1,7 +1,12 @@
+import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
+import pytest
+
+from kalbhav.moved import MOVED, new_path
 from tests.promises.surface import surface
 
 PROMISED = set(Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines())
@@ -16,3 +21,21 @@ def test_the_interface_is_the_promised_one():
 def test_help_loads_no_heavy_library():
     script = "import sys, kalbhav.cli.main; print(*{'numpy', 'polars', 'pydantic', 'torch'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+@pytest.mark.parametrize("old", [*MOVED, "sources.containers.grid"])
+def test_a_released_import_path_gives_the_module_that_moved(old):
+    module = import_module(f"kalbhav.{old}")
+    assert module is import_module(new_path(f"kalbhav.{old}"))
+    assert module.__spec__.name == module.__name__ != f"kalbhav.{old}"
+
+
+def test_the_import_contract_fails_for_a_module_that_is_in_no_layer(tmp_path):
+    pytest.importorskip("importlinter")
+    root = Path(__file__).parents[2]
+    shutil.copytree(root / "src" / "kalbhav", tmp_path / "kalbhav", ignore=shutil.ignore_patterns("data", "locale"))
+    (tmp_path / "kalbhav" / "stray.py").touch()
+    script = f"from importlinter.cli import lint_imports; exit(lint_imports({str(root / 'pyproject.toml')!r}))"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path, check=False)
+    assert result.returncode == 1
+    assert "kalbhav.stray" in result.stdout

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from kalbhav.release import live_release, series_record
-from kalbhav.settings import load_settings
+from kalbhav.runtime.settings import load_settings
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("home-*")), ids=lambda folder: folder.name)

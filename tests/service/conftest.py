@@ -4,8 +4,8 @@ from datetime import date, datetime, time
 
 import pytest
 
-from kalbhav import clock
 from kalbhav.archive import Archive
+from kalbhav.runtime import clock
 from tests.service.loopback import Loopback
 from tests.service.postgres import postgres_server
 from tests.service.served import season

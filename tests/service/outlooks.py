@@ -7,9 +7,9 @@ import polars as pl
 
 from kalbhav.evidence import LEAD_UP_DAYS, CaseTable, Support
 from kalbhav.history import last_quotes
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.outlook import BY_MODEL, RECENT_DAYS, Outlook
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
 
 _CASES, _LEAVES = 200, 10
 

@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 import polars as pl
 
-from kalbhav import clock
 from kalbhav.archive import Archive
+from kalbhav.runtime import clock
+from kalbhav.runtime.settings import load_settings
 from kalbhav.service.night import run_night
-from kalbhav.settings import load_settings
 
 RENAMED_STATE = "maharashtra"
 # Of 20 market-days, this many are reported on the day, and one, two and three days late.

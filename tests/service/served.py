@@ -6,7 +6,7 @@ from itertools import product
 import polars as pl
 
 from kalbhav.quotes import DATA_GOV_IN, as_quotes
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 from tests.service.played_data_gov import NAMES, PRICES
 
 DAY = date(2024, 6, 10)

@@ -1,6 +1,6 @@
 import pytest
 
-from kalbhav.settings import Settings
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services import agmarknet
 from kalbhav.sources.services.agmarknet import Agmarknet
 from kalbhav.sources.services.caller import Refused

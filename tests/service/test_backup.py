@@ -4,13 +4,13 @@ import stat
 import pytest
 
 from kalbhav.archive import Archive
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
 from kalbhav.release import live_release, series_record, status
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import load_settings
 from kalbhav.service import backup
 from kalbhav.service.backup import restore
 from kalbhav.service.night import run_night
-from kalbhav.settings import load_settings
 from tests.service.outlooks import snapshot
 from tests.service.postgres import PASSWORD
 from tests.service.served import same_rows, season

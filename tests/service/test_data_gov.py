@@ -6,7 +6,7 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from kalbhav.settings import Settings
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services import caller, data_gov
 from kalbhav.sources.services.caller import ATTEMPTS, Refused, ServiceError
 from kalbhav.sources.services.data_gov import DataGov

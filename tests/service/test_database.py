@@ -11,9 +11,9 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from kalbhav import state
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
 from kalbhav.release import live_release_id, status
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 from tests.service.postgres import PASSWORD

@@ -8,7 +8,7 @@ import pytest
 
 from kalbhav.archive import Archive
 from kalbhav.release import live_release, series_record
-from kalbhav.stored import DRAFT_PREFIX
+from kalbhav.runtime.stored import DRAFT_PREFIX
 from tests.service import killed_night
 from tests.service.served import DAY, same_rows, season
 

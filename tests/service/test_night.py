@@ -11,9 +11,9 @@ from kalbhav.archive import Archive
 from kalbhav.forecasting.trained import ModelStore, Trained, series_days
 from kalbhav.release import live_release, live_release_id
 from kalbhav.release.folder import release_folders
+from kalbhav.runtime.settings import Settings
 from kalbhav.service.checks import run_checks
 from kalbhav.service.lock import sole_run
-from kalbhav.settings import Settings
 from tests.service.outlooks import invented_outlook, snapshot
 from tests.service.played_data_gov import KEY
 from tests.service.served import DAY, NEXT_DAY, day_of_rows, season

@@ -1,5 +1,7 @@
 """A market's forecast comes from the night's release only while that is what the model would say."""
 
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,7 +10,8 @@ from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.models.analog import Analog
 from kalbhav.release.folder import release_folders
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
+from tests.service.outlooks import snapshot
 
 LIGHT = {"networks": 2, "cases": 3000}
 QUOTES = simulate(5, 1, 300, seed=3)
@@ -70,3 +73,26 @@ def test_any_change_since_the_night_runs_the_model(home, wanted, model_runs, cha
 def test_other_settings_run_the_model(home, wanted, model_runs):
     Forecaster(home, settings=LIGHT | {"calibrate": False}).outlook(wanted)
     assert model_runs
+
+
+def test_advice_and_forecast_both_show_a_price_corrected_after_the_night(home, kalbhav, wanted, model_runs):
+    last = QUOTES.sort("date").tail(1)
+    names = ["--market", last["market"][0], "--commodity", last["commodity"][0], "--json"]
+    kalbhav("advise", "--quintals", 10, *names)
+    assert not model_runs
+
+    Archive(home).add(last.with_columns(pl.col("min_price", "max_price", "modal_price") + 50))
+    corrected = last["modal_price"][0] + 50
+    assert kalbhav("forecast", *names).json["forecasts"][0]["last_price"] == corrected
+    assert kalbhav("advise", "--quintals", 10, *names).json["last_price"] == corrected
+
+
+def test_a_forecast_never_replaces_the_model_that_the_night_uses(home, kalbhav, wanted):
+    before = snapshot(home.models)
+    Archive(home).add(QUOTES.with_columns(pl.col("market") + " East"))
+    kalbhav("forecast")
+    assert snapshot(home.models) == before
+
+    shutil.rmtree(home.models)
+    Forecaster(home, settings=LIGHT).outlook(wanted)
+    assert not list(home.models.glob("*"))

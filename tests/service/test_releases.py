@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.release import live_release, live_release_id, overall_record, series_record, status
 from kalbhav.release.disk import bytes_in
 from kalbhav.release.folder import case_tables, read_release, release_folders, write_release
 from kalbhav.release.pruning import prune
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.service import publish
 from tests.service.outlooks import invented_outlook, snapshot
 
@@ -132,3 +132,14 @@ def test_a_release_that_windows_holds_open_stays_whole_until_a_later_pruning(hom
     assert read_release(home, ids[0]).outlook.evidence(0)
     assert prune(home, 0) == 1
     assert stored_ids(home) == set(ids[2:])
+
+
+def test_a_failing_night_without_its_database_keeps_every_release_and_says_so(home, history, kalbhav):
+    ids = {publish(home, invented_outlook(history, 3 - night, seed=night)).id for night in range(3)}
+    never_live = write_release(home, invented_outlook(history), {})
+    home.database.unlink()
+
+    result = kalbhav("daily", "--no-fetch", expect=1)
+    assert "The database does not list 3 of the releases" in result.out + result.err
+    assert stored_ids(home) == ids and never_live not in ids
+    assert all(read_release(home, release_id).outlook.evidence(0) for release_id in ids)

@@ -3,8 +3,8 @@ from datetime import timedelta
 import polars as pl
 
 from kalbhav.archive import Archive
-from kalbhav.home import Home
 from kalbhav.release import overall_record
+from kalbhav.runtime.home import Home
 from tests.service.replay import replay, series_of, with_rename
 from tests.service.served import DAY, season
 

@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 
 from kalbhav.forecasting.trained import ModelStore
-from kalbhav.service import retraining
 from kalbhav.service.report import Report
 from kalbhav.service.retraining import BACKTEST_DAYS, current_model
 from tests.service.toy_models import TOY, Toy
@@ -69,7 +68,7 @@ def test_a_backfill_prompts_the_operator_to_train(history, night):
 
 
 def test_a_default_model_that_learnt_nothing_is_trained_again_the_next_night(night, monkeypatch):
-    monkeypatch.setattr(retraining, "DEFAULT_MODEL", TOY)
+    monkeypatch.setattr("kalbhav.forecasting.trained.DEFAULT_MODEL", TOY)
     with monkeypatch.context() as too_few_cases:
         too_few_cases.setattr(Toy, "save", lambda *_: None)
         night(0, bias=1.5)

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
-from kalbhav import clock
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.service import run_log, schedule
 from kalbhav.service.report import Outcome, Report
 from kalbhav.service.schedule import is_due, latest_night

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.settings import Settings, load_settings
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.settings import Settings, load_settings
 
 SECRET = "invented0secret"
 

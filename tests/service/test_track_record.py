@@ -3,11 +3,11 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.release import TRACKED_DAYS, overall_record, series_record
 from kalbhav.release.ledger import month_paths
 from kalbhav.release.pruning import prune
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.service import publish
 from kalbhav.service.scoring import score_forecasts
 from tests.invented import simulated_rows

@@ -8,8 +8,8 @@ import polars as pl
 
 from kalbhav.evidence import Support
 from kalbhav.history import last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models import CaseModel
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from tests.service.outlooks import invented_table
 
 TOY = "tests.service.toy_models:Toy"

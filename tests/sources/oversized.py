@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kalbhav import limits
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime import limits
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file
 from tests.sources.reading import HEADER, workbook
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
 from kalbhav.quotes import QUOTE_SCHEMA
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.tables.user_table import Column, read_table
 from tests.sources.reading import PLACE, workbook, written
 from tests.sources.test_own_sheets import SAME_TWO_QUOTES
 

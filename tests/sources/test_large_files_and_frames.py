@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbhav.errors import KalbhavError
-from kalbhav.simulator import simulate
-from kalbhav.sources.containers import columnar, delimited
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import QuoteFile, read_file, read_quotes
 from kalbhav.sources.frames import quotes_from_frame
 from kalbhav.sources.quote_columns import VOCABULARY
-from kalbhav.tables import write_table
+from kalbhav.sources.simulator import simulate
+from kalbhav.tables.containers import columnar, delimited
+from kalbhav.tables.writing import write_table
 from tests.sources.reading import HEADER, PLACE, read_text, rows, written
 
 

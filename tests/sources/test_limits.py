@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kalbhav import limits
+from kalbhav.runtime import limits
 from tests.sources import oversized
 from tests.sources.reading import HEADER, faults, read_text
 

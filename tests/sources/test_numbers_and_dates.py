@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.dates import DateParser
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file
-from kalbhav.sources.numbers import NumberParser
+from kalbhav.tables.dates import DateParser
+from kalbhav.tables.numbers import NumberParser
 from tests.sources.reading import PLACE, faults, read_text, rows, workbook
 
 

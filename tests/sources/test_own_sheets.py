@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file, read_quotes
 from tests.sources.reading import HEADER, PLACE, faults, read_text, rows, workbook, written
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file
 from tests.sources.reading import read_text, rows, workbook
 

@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import read_file
 
 

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.user_table import Column, read_table
 from tests.sources.reading import workbook, written
 
 LOTS = [

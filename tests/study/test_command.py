@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from kalbhav.archive import Archive
-from kalbhav.simulator import simulate
+from kalbhav.sources.simulator import simulate
 from kalbhav.study.second_source import split_sources
 from tests.study.small import SETTINGS
 

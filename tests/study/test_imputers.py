@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.study.blind_regression import BlindRegression
-from kalbhav.study.crops import Crop
-from kalbhav.study.imputation import impute, imputer_named
+from kalbhav.models.rfnn.blind_regression import BlindRegression
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.imputation import impute, imputer_named
+from kalbhav.models.rfnn.soft_impute import SoftImpute, soft_impute
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.study.imputer_errors import CARRY, MONTH, SINGLE, imputer_errors
-from kalbhav.study.soft_impute import SoftImpute, soft_impute
 from kalbhav.study.summary import imputer_summary
 
 IMPUTERS = [SoftImpute(rank=3), BlindRegression(overlap=3)]

@@ -4,13 +4,13 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from kalbhav.errors import KalbhavError
-from kalbhav.study.crops import Crop
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.soft_impute import SoftImpute
+from kalbhav.models.rfnn.steps import SAME, make_examples
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.study.intervals import NeighbourIntervals, Reach, tune_reach
 from kalbhav.study.learners import LEARNERS
 from kalbhav.study.neighbours import describe_neighbours, neighbour_weights
-from kalbhav.study.soft_impute import SoftImpute
-from kalbhav.study.steps import SAME, make_examples
 
 
 @pytest.fixture(scope="module")

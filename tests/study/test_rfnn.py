@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, last_quotes
 from kalbhav.models import create_model
-from kalbhav.study.rfnn_trees import flatten, join
+from kalbhav.models.rfnn.trees import flatten, join
+from kalbhav.runtime.errors import KalbhavError
 from tests.invented import simulated_history, simulated_rows
 
 SETTINGS = {"trees": 6, "markets": 2, "step_days": 3, "steps": 100}

@@ -5,12 +5,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.forecasting.nearness import nearest_markets
 from kalbhav.history import History
-from kalbhav.study.crops import Crop
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.soft_impute import SoftImpute
+from kalbhav.models.rfnn.steps import DOWN, SAME, UP, make_examples, next_features
+from kalbhav.places.nearness import nearest_markets
 from kalbhav.study.second_source import beside_twin
-from kalbhav.study.soft_impute import SoftImpute
-from kalbhav.study.steps import DOWN, SAME, UP, make_examples, next_features
 from tests.invented import simulated_rows
 
 FIRST = date(2020, 1, 1)

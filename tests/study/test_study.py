@@ -8,11 +8,11 @@ import pytest
 from polars.testing import assert_frame_equal
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, root_mean_squared_error
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models import Model
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.study import experiments, rival
-from kalbhav.study.crops import Crop
 from kalbhav.study.design import Design
 from kalbhav.study.experiments import run_study
 from kalbhav.study.hidden_markets import ESTIMATE, LAST_GATHERED, NOT_HIDDEN, hidden_summary

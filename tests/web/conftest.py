@@ -1,7 +1,7 @@
 import pytest
 
-from kalbhav import clock
-from kalbhav.home import Home
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.service.publishing import publish
 from tests.advice.invented import MONDAY
 from tests.web.sites import client_of, village

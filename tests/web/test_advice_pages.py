@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from kalbhav.advice import Lot, Storage, advise
-from kalbhav.web.language.numbers import rupees
+from kalbhav.answers.language.numbers import rupees
 from tests.advice.invented import MONDAY, day
 from tests.web.sites import client_of, parsed, shown, village
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kalbhav.advice import Lot, advise
-from kalbhav.horizon import QUANTILE_COLUMNS
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
 from tests.advice.invented import MONDAY, day
 from tests.web.sites import village
 

@@ -11,9 +11,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from kalbhav.clock import INDIA
+from kalbhav.answers.language.catalogs import Language
+from kalbhav.runtime.clock import INDIA
 from kalbhav.service.publishing import publish
-from kalbhav.web.language.catalogs import Language
 from kalbhav.web.site import write_site
 from tests.advice.invented import MONDAY, Market, outlook_of
 from tests.web.browser import PHONE, chromium_path, launch, serving

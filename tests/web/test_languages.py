@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbhav.errors import KalbhavError
-from kalbhav.web.language import numbers
-from kalbhav.web.language.catalogs import SHIPPED, Language, placeholders, preferred
-from kalbhav.web.language.sounds import skeleton, spoken_words
-from kalbhav.web.language.transliteration import BLOCKS, script_of, transliterate
+from kalbhav.answers.language import numbers
+from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
+from kalbhav.names.languages import SHIPPED_NAMES
+from kalbhav.names.sounds import skeleton, spoken_words
+from kalbhav.names.transliteration import BLOCKS, script_of, transliterate
+from kalbhav.runtime.errors import KalbhavError
 from scripts.update_catalogs import TRANSLATED, extract_messages, read_catalog
 from tests.web.sites import client_of, crawl, parsed, shown
 
@@ -23,7 +24,8 @@ def messages():
 
 
 def entries(code, name):
-    return {entry.id: entry.string for entry in read_catalog(SHIPPED / code / name) if entry.id and not entry.fuzzy}
+    folder = SHIPPED if name == "messages.po" else SHIPPED_NAMES
+    return {entry.id: entry.string for entry in read_catalog(folder / code / name) if entry.id and not entry.fuzzy}
 
 
 @pytest.mark.parametrize("code", TRANSLATED)

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 import pytest
 
+from kalbhav.answers.catalog import Catalog
 from kalbhav.history import History
-from kalbhav.lookup import most_traded
+from kalbhav.names.lookup import most_traded
 from kalbhav.release import live_release
 from kalbhav.service.publishing import publish
 from kalbhav.service.scoring import score_forecasts
-from kalbhav.web.catalog import Catalog
 from tests.advice.invented import MONDAY, Market, day, drifting, outlook_of
 from tests.web.sites import client_of, crawl, parsed, shown, village
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kalbhav.answers.addresses import slug
 from kalbhav.web import guards
-from kalbhav.web.addresses import slug
 from kalbhav.web.rendering import Refusal
 from tests.service.outlooks import snapshot
 from tests.web.sites import HOSTILE, client_of, crawl, hostile, parsed, shown

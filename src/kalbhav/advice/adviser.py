@@ -6,8 +6,9 @@ from kalbhav.advice import proceeds
 from kalbhav.advice.comparison import Comparison, Outlet, Valuation
 from kalbhav.advice.markets import NOWHERE, Reach
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.scenarios import TRADING_DAY_CHANCE, Futures
+from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Terms
+from kalbhav.history.trading_days import TRADING_DAY_CHANCE
 
 # Only this many other markets, the best at first sight, are valued from their cases. That bounds the time of an answer.
 SHORTLIST = 8

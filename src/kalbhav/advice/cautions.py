@@ -4,8 +4,9 @@ import numpy as np
 
 from kalbhav.advice.codes import Caution, Default
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.scenarios import TRADING_DAY_CHANCE, Futures
+from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks
+from kalbhav.history.trading_days import TRADING_DAY_CHANCE
 from kalbhav.outlook import BY_ESTIMATE
 
 _STALE_DAYS = 4

@@ -13,8 +13,9 @@ import numpy as np
 from kalbhav.advice import proceeds
 from kalbhav.advice.codes import Verdict
 from kalbhav.advice.policy import Policy, bad_case, chance_worse
-from kalbhav.advice.scenarios import TRADING_DAY_CHANCE, Scenarios
+from kalbhav.advice.scenarios import Scenarios
 from kalbhav.advice.terms import Terms
+from kalbhav.history.trading_days import TRADING_DAY_CHANCE
 
 SPLIT_SHARES = (0.75, 0.5, 0.25)
 # A later day is planned only if a shut market is this unlikely to push the sale past the lot's last day.

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from kalbhav.advice.lot import Storage
-from kalbhav.spelling import plain
+from kalbhav.names.spelling import plain
 
 
 class Keeping(NamedTuple):

@@ -9,8 +9,8 @@ from kalbhav.advice.codes import Caution, Default, Fault
 from kalbhav.advice.lot import Lot
 from kalbhav.advice.notes import AdviceError, note
 from kalbhav.advice.terms import Remarks
+from kalbhav.names.spelling import plain
 from kalbhav.places import distances_km
-from kalbhav.spelling import plain
 
 DEFAULT_RADIUS_KM = 100.0
 ROAD_FACTOR = 1.3

@@ -6,7 +6,7 @@ from typing import Any
 
 from kalbhav.advice.codes import Action, Caution, Default, Fault
 from kalbhav.advice.english import FIELDS, SENTENCES
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.evidence import Evidence
-from kalbhav.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
+from kalbhav.history.gaps import last_traded_day
+from kalbhav.history.trading_days import opening_chances
 from kalbhav.outlook import Outlook
+from kalbhav.runtime.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
 
 SCENARIOS = 250
-# A day counts as a trading day if the market is at least this likely to be open.
-TRADING_DAY_CHANCE = 0.5
+ADVICE_DAYS = HORIZON  # a sale is planned day by day for as long as the forecast runs
 
 # A market that is shut on the forecast's last days sells after them, at the last day's price.
-_CALENDAR_DAYS = HORIZON + 7
-_HALF_LIFE_WEEKS = 2.5
-_PRIOR_WEEKS = 0.5  # of the market's overall rate, added to each weekday's own
+_CALENDAR_DAYS = ADVICE_DAYS + 7
 _RANKS = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
 # Fixed draws, so that the same question always gets the same answer. Each day has every rank once.
 _OPENING_DRAWS = np.random.default_rng(0).permuted(np.tile(_RANKS, (_CALENDAR_DAYS, 1)), axis=1)
@@ -56,9 +55,9 @@ class Futures:
         late = (today - outlook.origin).days if today else 0
         self.is_old = late > 0
         # A forecast that has run out still answers, as of its own first day.
-        self._first = late if 0 < late < HORIZON else 0
+        self._first = late if 0 < late < ADVICE_DAYS else 0
         self.today = self.day(0)
-        self.days = HORIZON - self._first
+        self.days = ADVICE_DAYS - self._first
         self._scenarios: dict[int, Scenarios] = {}
 
     def day(self, index: int) -> date:
@@ -70,36 +69,24 @@ class Futures:
 
     def chance_open(self, rows: np.ndarray) -> np.ndarray:
         """(rows, days)"""
-        return opening_chances(self.outlook.recent_prices[rows])[:, self._first : HORIZON]
+        return opening_chances(self.outlook.recent_prices[rows], ADVICE_DAYS)[:, self._first :]
 
     def scenarios(self, row: int) -> Scenarios:
         if row not in self._scenarios:
             evidence = self.outlook.evidence(row)
             paths = _case_paths(evidence) if evidence else _quantile_paths(self.outlook.quantiles[row])
             paths = paths[:, np.random.default_rng(zlib.crc32(self._labels[row].encode())).permutation(SCENARIOS)]
-            chances = opening_chances(self.outlook.recent_prices[[row]])[0]
-            sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : HORIZON]
-            price = np.take_along_axis(paths, np.minimum(sale_day, HORIZON - 1), axis=0)
-            sales = Sales(price, sale_day - np.arange(self._first, HORIZON)[:, None])
-            self._scenarios[row] = Scenarios(sales, chances[self._first : HORIZON], evidence is not None)
+            chances = opening_chances(self.outlook.recent_prices[[row]], _CALENDAR_DAYS)[0]
+            sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : ADVICE_DAYS]
+            price = np.take_along_axis(paths, np.minimum(sale_day, ADVICE_DAYS - 1), axis=0)
+            sales = Sales(price, sale_day - np.arange(self._first, ADVICE_DAYS)[:, None])
+            self._scenarios[row] = Scenarios(sales, chances[self._first : ADVICE_DAYS], evidence is not None)
         return self._scenarios[row]
 
     @cached_property
     def quote_ages(self) -> np.ndarray:
         """Days from each series' last quote to today."""
         return (np.datetime64(self.today) - self.outlook.series["last_day"].to_numpy()).astype(np.int64)
-
-
-def opening_chances(recent_prices: np.ndarray) -> np.ndarray:
-    """(series, days from the origin): how often each market traded on that weekday, the latest weeks counting most."""
-    weeks = recent_prices.shape[1] // 7
-    traded = ~np.isnan(recent_prices[:, -weeks * 7 :])
-    # The days before its first quote say nothing about a market that is new to the archive.
-    seen = np.logical_or.accumulate(traded, axis=1)
-    recency = 0.5 ** (np.arange(weeks)[::-1] / _HALF_LIFE_WEEKS)
-    opened, watched = (recency @ days.reshape(-1, weeks, 7) for days in (traded, seen))
-    overall = opened.sum(axis=1, keepdims=True) / np.maximum(watched.sum(axis=1, keepdims=True), 1e-9)
-    return ((opened + _PRIOR_WEEKS * overall) / (watched + _PRIOR_WEEKS))[:, np.arange(_CALENDAR_DAYS) % 7]
 
 
 def next_open_day(is_open: np.ndarray) -> np.ndarray:
@@ -120,7 +107,7 @@ def _case_paths(evidence: Evidence) -> np.ndarray:
     weights = np.take_along_axis(traded * evidence.weights, order, axis=1)
     weights /= weights.sum(axis=1, keepdims=True)
     cumulative = weights.cumsum(axis=1)
-    ladder = np.stack([paths[day, order[day, cumulative[day].searchsorted(_RANKS)]] for day in range(HORIZON)])
+    ladder = np.stack([paths[day, order[day, cumulative[day].searchsorted(_RANKS)]] for day in range(ADVICE_DAYS)])
 
     ranks = np.empty_like(paths)
     np.put_along_axis(ranks, order, cumulative - weights / 2, axis=1)
@@ -137,10 +124,10 @@ def _case_paths(evidence: Evidence) -> np.ndarray:
 
 def _fill_gaps(ranks: np.ndarray, traded: np.ndarray) -> np.ndarray:
     """A case's idle days say nothing of this market's, so each takes the case's nearest rank, the earlier of two."""
-    day = np.arange(HORIZON)[:, None]
-    before = np.maximum.accumulate(np.where(traded, day, -2 * HORIZON), axis=0)
+    day = np.arange(ADVICE_DAYS)[:, None]
+    before = last_traded_day(traded.T, never=-2 * ADVICE_DAYS).T
     after = next_open_day(traded)
-    nearest = np.where((day - before <= after - day) | (after == HORIZON), before, after)
+    nearest = np.where((day - before <= after - day) | (after == ADVICE_DAYS), before, after)
     return np.take_along_axis(ranks, nearest, axis=0)
 
 

@@ -8,7 +8,7 @@ from kalbhav.advice.codes import Caution, Default, Fault
 from kalbhav.advice.figures import Keeping, cost, keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError, Note, note
-from kalbhav.spelling import plain
+from kalbhav.names.spelling import plain
 
 DEFAULT_RISK_PERCENT = 10.0
 # A room's thermostat is not exact, and several crops have a single published temperature.

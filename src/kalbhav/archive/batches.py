@@ -13,7 +13,7 @@ import polars as pl
 
 from kalbhav.archive.identity import NAME, PRICED, merge_names, names_in
 from kalbhav.quotes import QUOTE_SCHEMA
-from kalbhav.stored import MANIFEST, Format
+from kalbhav.runtime.stored import MANIFEST, Format
 
 BATCH = Format(
     "batch of quotes",

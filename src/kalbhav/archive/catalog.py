@@ -15,13 +15,13 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav import __version__
-from kalbhav.archive.aliases import SHIPPED
 from kalbhav.archive.batches import Batch
 from kalbhav.archive.cleaning import RULES
 from kalbhav.archive.labels import Labels
-from kalbhav.errors import KalbhavError
 from kalbhav.history import VALUE_COLUMNS
-from kalbhav.stored import replacing
+from kalbhav.names.aliases import SHIPPED
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.stored import replacing
 
 # Any other maker's cache, newer or older, is not read but made anew.
 MAKER = f"kalbhav {__version__}, rules {RULES}, format 1"

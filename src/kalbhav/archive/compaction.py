@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kalbhav.archive.batches import Batch, batch_folders, drafting, scan
 from kalbhav.archive.grouping import packed
-from kalbhav.stored import discard, sweep_drafts
+from kalbhav.runtime.stored import discard, sweep_drafts
 
 _SPARE_FILES = 16
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive.catalog import MAKER
-from kalbhav.stored import replacing
+from kalbhav.runtime.stored import replacing
 
 _PLACE = ["state", "district", "market"]
 _SCHEMA = pl.Schema({**dict.fromkeys(_PLACE, pl.String()), "latitude": pl.Float64(), "longitude": pl.Float64()})

@@ -7,7 +7,7 @@ soon becomes the past itself, and nothing older than LOOKBACK_DAYS matters.
 import numpy as np
 import polars as pl
 
-from kalbhav.gaps import log_of
+from kalbhav.history.gaps import log_of
 
 LOOKBACK_DAYS = 90
 UNIT_SLIP, OUTLIER = "unit_slip", "outlier"

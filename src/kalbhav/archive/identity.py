@@ -6,9 +6,9 @@ therefore change no earlier key, and the order in which files were imported does
 
 import polars as pl
 
-from kalbhav.archive.aliases import Aliases
+from kalbhav.names.aliases import Aliases
+from kalbhav.names.spelling import is_retail, key_part, respell, state_label, tidy
 from kalbhav.quotes import OFFICIAL_SOURCES, QUINTAL
-from kalbhav.spelling import is_retail, key_part, respell, state_label, tidy
 
 # What a quote is about, as published. Rows that only report arrivals are not `priced`.
 NAME = ["source", "state", "district", "market", "commodity", "variety", "unit", "weighted", "priced"]

@@ -5,14 +5,14 @@ from datetime import date
 
 import polars as pl
 
-from kalbhav.archive.aliases import Aliases, shipped_aliases
 from kalbhav.archive.cleaning import clean
 from kalbhav.archive.identity import identify, names_in
 from kalbhav.archive.labels import Labels
 from kalbhav.archive.origin import default_origin, quotes_by_day
-from kalbhav.errors import KalbhavError
 from kalbhav.history import FrameSource, History
+from kalbhav.names.aliases import Aliases, shipped_aliases
 from kalbhav.quotes import FILE, SIMULATED, as_quotes
+from kalbhav.runtime.errors import KalbhavError
 
 _REQUIRED = ("state", "market", "commodity", "date", "unit", "weighted", "source")
 

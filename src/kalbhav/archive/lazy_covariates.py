@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates
+from kalbhav.runtime.errors import KalbhavError
 
 
 @dataclass(frozen=True)

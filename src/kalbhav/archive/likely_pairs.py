@@ -8,9 +8,9 @@ from itertools import combinations
 
 import polars as pl
 
-from kalbhav.archive.aliases import Alias
-from kalbhav.errors import KalbhavError
-from kalbhav.spelling import state_label
+from kalbhav.names.aliases import Alias
+from kalbhav.names.spelling import state_label
+from kalbhav.runtime.errors import KalbhavError
 
 _TWIN_DAYS = timedelta(days=14)  # for which a rename may be published under both names
 _ALIKE = 0.75

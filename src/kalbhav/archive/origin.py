@@ -5,9 +5,9 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from kalbhav import clock
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import ACTIVE_DAYS
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS
 
 _FEW = 5  # quotes; or a hundredth of a usual day's, if that is more
 _YEAR = 365

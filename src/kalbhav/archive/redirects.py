@@ -5,9 +5,9 @@ from itertools import product
 
 import polars as pl
 
-from kalbhav.archive.aliases import Aliases
 from kalbhav.archive.identity import market_key
-from kalbhav.spelling import key_part
+from kalbhav.names.aliases import Aliases
+from kalbhav.names.spelling import key_part
 
 _SCHEMA = pl.Schema({"old": pl.String(), "new": pl.String()})
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.archive.aliases import load_aliases
 from kalbhav.archive.batches import Batch, in_force, scan_stored, spans_of
 from kalbhav.archive.catalog import MAKER, PRICE_SCHEMA, Catalog, Files, aliases_checksum, position
 from kalbhav.archive.cleaning import clean
@@ -16,7 +15,8 @@ from kalbhav.archive.grouping import packed
 from kalbhav.archive.identity import NAME, identify, merge_names
 from kalbhav.archive.labels import Labels
 from kalbhav.archive.origin import quotes_by_day
-from kalbhav.parallel import map_jobs
+from kalbhav.names.aliases import load_aliases
+from kalbhav.runtime.parallel import map_jobs
 
 _BEGINNING = date(2, 1, 1)  # before any quote, with room to look back
 # All that cleaning takes from a name's identity.

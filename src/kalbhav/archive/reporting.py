@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.archive.aliases import Alias
 from kalbhav.archive.store import Added, Archive
+from kalbhav.names.aliases import Alias
 from kalbhav.sources.files import QuoteFile
-from kalbhav.tables import without_formulas
+from kalbhav.tables.writing import without_formulas
 
 _BAD_ROWS_SHOWN = 20
 _NAMES_SHOWN = 5

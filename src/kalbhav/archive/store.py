@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from kalbhav.archive import compaction
-from kalbhav.archive.aliases import load_aliases
 from kalbhav.archive.appending import append
 from kalbhav.archive.batches import Batch, in_force, list_batches, scan
 from kalbhav.archive.catalog import (
@@ -31,12 +30,13 @@ from kalbhav.archive.identity import UNKNOWN
 from kalbhav.archive.lazy_covariates import LazyCovariates
 from kalbhav.archive.origin import default_origin
 from kalbhav.archive.redirects import redirects
-from kalbhav.commodity_classes import commodity_class
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
-from kalbhav.home import Home
+from kalbhav.names.aliases import load_aliases
+from kalbhav.names.classes import commodity_class
 from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
-from kalbhav.stored import discard
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.stored import discard
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -228,7 +228,7 @@ class Archive:
         """Keep other processes from changing the archive. The system frees the lock of one that is killed."""
         from filelock import Timeout
 
-        from kalbhav.progress import note
+        from kalbhav.runtime.progress import note
 
         try:
             self._lock.acquire(blocking=False)

@@ -12,9 +12,9 @@ from kalbhav.advice.figures import keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.markets import DEFAULT_RADIUS_KM, NOWHERE, MarketMap, Reach
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.scenarios import Futures, Sales, next_open_day
+from kalbhav.advice.scenarios import ADVICE_DAYS, Futures, Sales, next_open_day
 from kalbhav.advice.terms import Remarks, Terms, settle_terms
-from kalbhav.horizon import HORIZON
+from kalbhav.history.gaps import last_traded_day
 from kalbhav.outlook import Outlook
 
 QUINTALS = 10.0
@@ -48,7 +48,7 @@ def judge_monday(outlook: Outlook, prices: np.ndarray, cost_scales: Sequence[flo
     futures, sales = Futures(outlook), real_sales(prices, outlook.series["last_price"].to_numpy())
     recent = futures.quote_ages <= RECENT_DAYS
     # Without a quote of its own in the next 30 days, a lot has no "selling now" to be compared with.
-    is_lot = recent & (sales.delay[0] < HORIZON) & ~outlook.series["retail"].to_numpy()
+    is_lot = recent & (sales.delay[0] < ADVICE_DAYS) & ~outlook.series["retail"].to_numpy()
     results: list[tuple] = []
     for key, name in outlook.series.select("commodity_key", "commodity").unique().sort("commodity_key").iter_rows():
         markets = MarketMap(outlook.series, key)
@@ -66,7 +66,7 @@ def judge_monday(outlook: Outlook, prices: np.ndarray, cost_scales: Sequence[flo
 def lot_terms(commodity: str, futures: Futures, cost_scale: float) -> Terms:
     """The defaults, scaled. A crop that outlasts the forecast at ambient is kept so; others go into a cold room."""
     ambient = keeping(commodity, Storage.AMBIENT)
-    lot = Lot(QUINTALS, Storage.AMBIENT if ambient and ambient.days >= HORIZON else Storage.COLD)
+    lot = Lot(QUINTALS, Storage.AMBIENT if ambient and ambient.days >= ADVICE_DAYS else Storage.COLD)
     terms = settle_terms(lot, commodity, futures.today, futures.days, Remarks())
     costs = ("daily_fee", "flat_fee", "daily_loss", "waiting_loss", "commission", "freight")
     return replace(terms, **{name: cost_scale * getattr(terms, name) for name in costs})
@@ -75,17 +75,17 @@ def lot_terms(commodity: str, futures: Futures, cost_scale: float) -> Terms:
 def real_sales(prices: np.ndarray, last_price: np.ndarray) -> Sales:
     """(30, series). Where no quote follows, the lot waits to the end of `prices` and gets the last one before."""
     known = np.vstack([last_price, prices.T])
-    latest = np.maximum.accumulate(np.where(np.isnan(known), 0, np.arange(len(known))[:, None]), axis=0)[-1]
-    sale_day = next_open_day(~np.isnan(prices.T))[:HORIZON]
+    latest = last_traded_day(~np.isnan(known.T), never=0)[:, -1]
+    sale_day = next_open_day(~np.isnan(prices.T))[:ADVICE_DAYS]
     price = np.take_along_axis(known, np.where(sale_day < prices.shape[1], sale_day + 1, latest), axis=0)
-    return Sales(price, sale_day - np.arange(HORIZON)[:, None])
+    return Sales(price, sale_day - np.arange(ADVICE_DAYS)[:, None])
 
 
 class _Judge:
     def __init__(self, adviser: Adviser, sales: Sales, recent: np.ndarray, policy: Policy) -> None:
         self._adviser, self._recent, self._policy = adviser, recent, policy
         self._terms = terms = adviser.terms
-        days = np.arange(min(terms.last_day + 1, HORIZON))[:, None]
+        days = np.arange(min(terms.last_day + 1, ADVICE_DAYS))[:, None]
         sales = sales.first(len(days))
         self._delay = sales.delay
         self._net = proceeds.takings(sales, days, terms) - proceeds.storage_fee(days, terms)  # (days, series)

@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 
 from kalbhav.advice.policy import Policy
+from kalbhav.advice.scenarios import ADVICE_DAYS
 from kalbhav.backtest.monday import judge_monday
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.trained import train
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
+from kalbhav.names.spelling import plain
 from kalbhav.outlook import Outlook
-from kalbhav.parallel import map_jobs
-from kalbhav.progress import note
-from kalbhav.spelling import plain
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.parallel import map_jobs
+from kalbhav.runtime.progress import note
 
 CROPS = ("Tomato", "Onion", "Potato")
 COST_SCALES = (0.5, 1.0, 2.0)
@@ -49,14 +49,14 @@ class Backtest:
     def mondays(self, history: History) -> list[date]:
         """Those whose 30 days lie within the history."""
         start = date(self.year, 6, 1)
-        end = min(date(self.year + 1, 5, 31), history.origin - timedelta(days=HORIZON))
+        end = min(date(self.year + 1, 5, 31), history.origin - timedelta(days=ADVICE_DAYS))
         first_day = min(history.series["first_day"].to_list(), default=history.origin)
         first_monday = start + timedelta(days=-start.weekday() % 7)
         if (start - first_day).days < _LEAST_TRAINING_DAYS or end < first_monday:
             raise KalbhavError(
-                f"A backtest of {self.label} needs prices from {_LEAST_TRAINING_DAYS} days before {start} to {HORIZON} "
-                f"days after its first Monday, but they run from {first_day} to {history.origin - timedelta(days=1)}. "
-                "Choose another year, or import more."
+                f"A backtest of {self.label} needs prices from {_LEAST_TRAINING_DAYS} days before {start} to "
+                f"{ADVICE_DAYS} days after its first Monday, but they run from {first_day} to "
+                f"{history.origin - timedelta(days=1)}. Choose another year, or import more."
             )
         return [first_monday + timedelta(days=day) for day in range(0, (end - first_monday).days + 1, 7 * self.every)]
 

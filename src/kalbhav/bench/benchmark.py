@@ -11,15 +11,16 @@ import polars as pl
 
 from kalbhav.bench import metrics
 from kalbhav.bench.forecast_files import forecast_files, read_forecast_file
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.bench.series_files import PRICES_FILE, RowSource, SeriesFiles
 from kalbhav.bench.splits import SPLITS_FILE, read_splits
 from kalbhav.bench.submission import check_array, read_submission
-from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates, History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.baselines import CONTEXT_DAYS
-from kalbhav.spelling import plain
-from kalbhav.stored import MANIFEST, Format
+from kalbhav.names.spelling import plain
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS
+from kalbhav.runtime.stored import MANIFEST, Format
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +96,7 @@ class Benchmark:
     @cached_property
     def actual(self) -> np.ndarray:
         """(windows, 30): the answers, for scoring only. NaN is "no trade"."""
-        return self.prices(0, HORIZON)
+        return self.prices(0, SCORED_DAYS)
 
     def prices(self, start: int, stop: int) -> np.ndarray:
         """(windows, days) from `start` up to `stop`, which count days from the origin and lie in -512 to 30."""
@@ -174,7 +175,7 @@ class Benchmark:
     @cached_property
     def _grid(self) -> np.ndarray:
         """(series, days) from the first context's first day to the last forecast's last."""
-        return self._files.grid(self._first_day, self._column(self.splits.origins[-1]) + HORIZON)
+        return self._files.grid(self._first_day, self._column(self.splits.origins[-1]) + SCORED_DAYS)
 
     @cached_property
     def _scale(self) -> np.ndarray:
@@ -200,6 +201,6 @@ class Benchmark:
         windows = []
         for origin in self.splits.origins:
             day = self._column(origin)
-            wanted = traded[:, day - ACTIVE_DAYS : day].any(axis=1) & traded[:, day : day + HORIZON].any(axis=1)
+            wanted = traded[:, day - ACTIVE_DAYS : day].any(axis=1) & traded[:, day : day + SCORED_DAYS].any(axis=1)
             windows.append(self.series.filter(wanted).select("series_id", origin=pl.lit(origin)))
         return pl.concat(windows)

@@ -13,14 +13,14 @@ from kalbhav.bench.benchmark import BUILT, Benchmark
 from kalbhav.bench.catalog import MIN_OBS_RATIO, Inclusion, make_catalog, months_after
 from kalbhav.bench.data_card import removal_steps, write_data_card
 from kalbhav.bench.fev_tasks import write_fev_tasks
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.bench.series_files import ARRIVALS_FILE, CATALOG_FILE, ID_PARTS, PRICES_FILE
 from kalbhav.bench.splits import MANDIBENCH_HELDOUT, MANDIBENCH_ORIGINS, SPLITS_FILE, Splits
-from kalbhav.commodity_classes import commodity_class
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON
-from kalbhav.progress import note
-from kalbhav.spelling import plain_state
-from kalbhav.tables import write_table
+from kalbhav.names.classes import commodity_class
+from kalbhav.names.spelling import plain_state
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.progress import note
+from kalbhav.tables.writing import write_table
 
 _VALUES = ("target", "cov_min_price", "cov_max_price", "n_grades", "arrivals_tonnes")
 
@@ -79,14 +79,14 @@ def build_benchmark(archive: Archive, out: Path, recipe: Recipe) -> None:
 
 def _origins(recipe: Recipe, end: date) -> tuple[date, ...]:
     """`end` is the day after the last price."""
-    latest = end - timedelta(days=HORIZON)
+    latest = end - timedelta(days=SCORED_DAYS)
     if recipe.origins and (recipe.first_origin or recipe.months):
         raise KalbhavError("Give either each --origin, or --first-origin and --months.")
     months = recipe.months or MANDIBENCH_ORIGINS
     first = recipe.first_origin or months_after(latest.replace(day=1), 1 - months)
     if (late := max(recipe.origins, default=first)) > latest:
         raise KalbhavError(
-            f"The prices end on {end - timedelta(days=1)}, so the origin {late} has no {HORIZON} days to score. "
+            f"The prices end on {end - timedelta(days=1)}, so the origin {late} has no {SCORED_DAYS} days to score. "
             f"Give one no later than {latest}."
         )
     if recipe.origins:

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from kalbhav.bench.comparison import Comparison
-from kalbhav.horizon import HORIZON, MEDIAN
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.reports.charts import COLOURS, INK, MUTED
+from kalbhav.runtime.horizon import MEDIAN
 
 FAN_DAYS_BEFORE = 60
 FANS_A_ROW = 3
@@ -101,7 +102,7 @@ def draw_fans(windows: pl.DataFrame, prices: np.ndarray, quantiles: np.ndarray, 
 
 
 def _draw_fan(axes: Axes, origin: date, prices: np.ndarray, quantiles: np.ndarray, colour: str) -> None:
-    days = np.datetime64(origin, "D") + np.arange(-FAN_DAYS_BEFORE, HORIZON)
+    days = np.datetime64(origin, "D") + np.arange(-FAN_DAYS_BEFORE, SCORED_DAYS)
     ahead = days[FAN_DAYS_BEFORE:]
     for level in range(MEDIAN):
         axes.fill_between(ahead, quantiles[:, level], quantiles[:, -1 - level], color=colour, alpha=0.14, linewidth=0)

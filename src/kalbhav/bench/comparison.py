@@ -10,8 +10,8 @@ import polars as pl
 from kalbhav.bench import bootstrap, metrics
 from kalbhav.bench.benchmark import DEFAULT_BASELINE, FORECASTS_FOLDER, Benchmark
 from kalbhav.bench.run_record import submission_name
-from kalbhav.errors import KalbhavError
-from kalbhav.progress import track
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.progress import track
 
 _BASELINES = (DEFAULT_BASELINE, "seasonal_naive", "last_value")
 

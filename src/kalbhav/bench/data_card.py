@@ -7,7 +7,7 @@ from kalbhav import __version__
 from kalbhav.bench.benchmark import Benchmark
 from kalbhav.bench.catalog import Inclusion
 from kalbhav.bench.series_files import ARRIVALS_FILE
-from kalbhav.commodity_classes import is_non_food
+from kalbhav.names.classes import is_non_food
 
 # The archive's tally, by its columns.
 _CLEANING = {

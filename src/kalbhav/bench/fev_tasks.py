@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kalbhav.bench.benchmark import Benchmark
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.models.baselines import CONTEXT_DAYS
+from kalbhav.runtime.horizon import QUANTILES
 
 _DATASETS_FOLDER = "fev"
 
@@ -20,7 +21,7 @@ def write_fev_tasks(bench: Benchmark, final_root: Path) -> None:
     (bench.root / _DATASETS_FOLDER).mkdir()
     origins = bench.window_table.partition_by("origin", maintain_order=True)
     tasks = []
-    for windows, prices in zip(origins, bench.prices_by_origin(-CONTEXT_DAYS, HORIZON), strict=True):
+    for windows, prices in zip(origins, bench.prices_by_origin(-CONTEXT_DAYS, SCORED_DAYS), strict=True):
         origin = windows["origin"][0]
         file = f"{_DATASETS_FOLDER}/{origin}.parquet"
         pq.write_table(_dataset(windows["series_id"].to_list(), origin, prices), bench.root / file, compression="zstd")
@@ -43,7 +44,7 @@ def write_fev_tasks(bench: Benchmark, final_root: Path) -> None:
 
 
 def _dataset(series_ids: list[str], origin: date, prices: np.ndarray) -> pa.Table:
-    days = (np.datetime64(origin, "D") + np.arange(-CONTEXT_DAYS, HORIZON)).astype("datetime64[ms]")
+    days = (np.datetime64(origin, "D") + np.arange(-CONTEXT_DAYS, SCORED_DAYS)).astype("datetime64[ms]")
     offsets = np.arange(len(prices) + 1, dtype=np.int32) * len(days)
     return pa.table(
         {

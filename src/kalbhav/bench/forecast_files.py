@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from kalbhav import limits
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.bench.series_files import as_date
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON, QUANTILE_COLUMNS
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.runtime import limits
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
+from kalbhav.tables.user_table import Column, read_table
 
 COLUMNS = ("series_id", "origin", "h", *QUANTILE_COLUMNS)
 
@@ -48,7 +49,11 @@ def read_forecast_file(path: Path, columns: Sequence[str]) -> pl.DataFrame:
         is_parquet = file.read(4) == b"PAR1" or path.suffix.lower() == ".parquet"
     given = _read_parquet(path, columns) if is_parquet else _read_text(path, columns)
     rows = given.select(_typed(name, given.schema[name]) for name in columns)
-    needs = {"series_id": "a series id", "origin": "a date, as YYYY-MM-DD", "h": f"a whole number from 1 to {HORIZON}"}
+    needs = {
+        "series_id": "a series id",
+        "origin": "a date, as YYYY-MM-DD",
+        "h": f"a whole number from 1 to {SCORED_DAYS}",
+    }
     for name, need in needs.items():
         if name in rows and (count := rows[name].null_count()):
             first = rows[name].is_null().arg_true()[0]
@@ -67,7 +72,7 @@ def _typed(name: str, dtype: pl.DataType) -> pl.Expr:
         return column if dtype == pl.Categorical else column.cast(pl.String).cast(pl.Categorical)
     number = (column if dtype.is_numeric() else column.cast(pl.String)).cast(pl.Float64, strict=False)
     if name == "h":
-        return pl.when(number.is_between(1, HORIZON), number == number.floor()).then(
+        return pl.when(number.is_between(1, SCORED_DAYS), number == number.floor()).then(
             number.cast(pl.Int64, strict=False)
         )
     return number

@@ -11,10 +11,10 @@ import polars as pl
 
 from kalbhav.bench.benchmark import FORECASTS_FOLDER, Benchmark
 from kalbhav.bench.metrics import KEYS, METRICS
-from kalbhav.errors import KalbhavError
 from kalbhav.outlook import submission_table
-from kalbhav.stored import DRAFT_PREFIX, replacing
-from kalbhav.tables import write_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.stored import DRAFT_PREFIX, replacing
+from kalbhav.tables.writing import write_table
 
 TOLERANCE = 1e-6
 _TABLE_FILE, _JSON_FILE = "leaderboard.parquet", "leaderboard.json"

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kalbhav.horizon import MEDIAN, QUANTILES
+from kalbhav.models.losses import quantile_loss, ratio
+from kalbhav.models.losses import weighted_quantile_loss as weighted_quantile_loss
+from kalbhav.runtime.horizon import MEDIAN, QUANTILES
 
 METRICS = ("wql", "mase", "cov_80", "dir_acc_7d")
 KEYS = ("model", "h", "slice")
 _DIRECTION_DAYS = 7
-_LEVELS = np.array(QUANTILES)
 
 
 @dataclass(frozen=True)
@@ -25,23 +26,6 @@ class WindowScores:
     covered: np.ndarray
     mase: np.ndarray
     right_direction: np.ndarray  # (windows,) 1 or 0
-
-
-def quantile_loss(quantiles: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """Twice the pinball loss, averaged over the levels on the last axis of `quantiles`."""
-    error = actual[..., None] - quantiles
-    return 2 * (error @ _LEVELS - np.minimum(error, 0).sum(axis=-1)) / len(_LEVELS)
-
-
-def weighted_quantile_loss(quantiles: np.ndarray, actual: np.ndarray) -> float:
-    """The WQL of (..., 9) quantiles, pooled over the cells where `actual` is not NaN."""
-    seen = ~np.isnan(actual)
-    return float(ratio(quantile_loss(quantiles[seen], actual[seen]).sum(), np.abs(actual[seen]).sum()))
-
-
-def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
-    """NaN where the denominator is zero."""
-    return numerator / np.where(denominator > 0, denominator, np.nan)
 
 
 def mase_scale(context: np.ndarray, season_length: int) -> np.ndarray:

@@ -12,10 +12,10 @@ from kalbhav.bench import charts
 from kalbhav.bench.benchmark import Benchmark
 from kalbhav.bench.bootstrap import RESAMPLES
 from kalbhav.bench.comparison import Comparison, compare, extreme_windows
-from kalbhav.horizon import HORIZON
+from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.reports.charts import COLOURS, chart
 from kalbhav.reports.page import write_report
-from kalbhav.stored import check_writable
+from kalbhav.runtime.stored import check_writable
 
 _SLICE_TITLES = {"all": "All series", "heldout": "Held-out states", "indist": "States seen in training"}
 _CLASS_TITLES = {"top": "Tomato, onion and potato", "dairy_meat_fish": "Dairy, meat and fish"}
@@ -85,7 +85,7 @@ def _wql_by_origin(comparison: Comparison) -> dict[str, list[float | None]]:
 
 
 def _fans(bench: Benchmark, comparison: Comparison, model: str) -> dict[str, Markup]:
-    quantiles, prices = bench.read(comparison.paths[model]), bench.prices(-charts.FAN_DAYS_BEFORE, HORIZON)
+    quantiles, prices = bench.read(comparison.paths[model]), bench.prices(-charts.FAN_DAYS_BEFORE, SCORED_DAYS)
     colour = COLOURS[comparison.models.index(model) % len(COLOURS)]
     labels = bench.series.select("series_id", "market", "commodity")
     fans = {}

@@ -13,16 +13,16 @@ from kalbhav.bench.benchmark import FORECASTS_FOLDER, Benchmark
 from kalbhav.bench.forecast_files import COLUMNS, forecast_files, read_forecast_file
 from kalbhav.bench.run_record import RECORD_FILE, RunRecord, fingerprint, now
 from kalbhav.bench.series_files import ARRIVALS_FILE, PRICES_FILE
-from kalbhav.errors import KalbhavError
 from kalbhav.history import Covariates
 from kalbhav.models import Model, create_model
 from kalbhav.models.base import full_settings, overrides
 from kalbhav.models.checked import Prediction, checked_predict
 from kalbhav.outlook import submission_table
-from kalbhav.parallel import current_cluster, map_jobs
-from kalbhav.progress import note, track
-from kalbhav.stored import Format
-from kalbhav.tables import write_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.parallel import current_cluster, map_jobs
+from kalbhav.runtime.progress import note, track
+from kalbhav.runtime.stored import Format
+from kalbhav.tables.writing import write_table
 
 _MODEL_FOLDER = "model"
 _FITTED = Format("fitted model", 1, "Add --restart to train it again.")

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from kalbhav import __version__
-from kalbhav.errors import KalbhavError
-from kalbhav.stored import replacing
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.stored import replacing
 
 RECORD_FILE = "run.json"
 _FORMAT = 1

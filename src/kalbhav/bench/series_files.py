@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import VALUE_COLUMNS, describe_series
+from kalbhav.runtime.errors import KalbhavError
 
 PRICES_FILE = "series/all.parquet"
 ARRIVALS_FILE = "series/arrivals.parquet"

@@ -8,9 +8,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON
-from kalbhav.spelling import plain
+from kalbhav.bench.protocol import SCORED_DAYS
+from kalbhav.names.spelling import plain
+from kalbhav.runtime.errors import KalbhavError
 
 SPLITS_FILE = "splits.json"
 MANDIBENCH_HELDOUT = (
@@ -44,8 +44,8 @@ def _items(value: Any) -> list[Any]:
 
 def _horizons(value: Any) -> tuple[int, ...]:
     horizons = tuple(sorted({int(item) for item in _items(value)}))
-    if not horizons or horizons[0] < 1 or horizons[-1] > HORIZON:
-        raise ValueError(f"horizons run from 1 to {HORIZON} days")
+    if not horizons or horizons[0] < 1 or horizons[-1] > SCORED_DAYS:
+        raise ValueError(f"horizons run from 1 to {SCORED_DAYS} days")
     return horizons
 
 

@@ -6,16 +6,17 @@ import numpy as np
 import polars as pl
 
 from kalbhav.bench.forecast_files import COLUMNS, MAX_FILES, MAX_ROWS, forecast_files, read_forecast_file
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON, QUANTILE_COLUMNS, QUANTILES
-from kalbhav.progress import note
+from kalbhav.bench.protocol import SCORED_DAYS
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS, QUANTILES
+from kalbhav.runtime.progress import note
 
 _EXAMPLES = 3
 
 
 def read_submission(path: Path, windows: pl.DataFrame) -> np.ndarray:
     """(windows, 30, 9). Rows for other windows are left out, with a warning."""
-    quantiles = np.full((len(windows) * HORIZON, len(QUANTILES)), np.nan)
+    quantiles = np.full((len(windows) * SCORED_DAYS, len(QUANTILES)), np.nan)
     times_given = np.zeros(len(quantiles), dtype=np.int64)
     index = windows.select(pl.col("series_id").cast(pl.Categorical), "origin").with_row_index("window")
     rows_read, strays, stray_example = 0, 0, ""
@@ -29,7 +30,7 @@ def read_submission(path: Path, windows: pl.DataFrame) -> np.ndarray:
             series_id, origin = rows.filter(pl.col("window").is_null()).select("series_id", "origin").row(0)
             strays, stray_example = strays + stray, stray_example or f"{series_id!r} at {origin}"
             rows = rows.drop_nulls("window")
-        cells = rows["window"].to_numpy().astype(np.int64) * HORIZON + rows["h"].to_numpy() - 1
+        cells = rows["window"].to_numpy().astype(np.int64) * SCORED_DAYS + rows["h"].to_numpy() - 1
         quantiles[cells] = rows.select(QUANTILE_COLUMNS).to_numpy()
         np.add.at(times_given, cells, 1)
 
@@ -40,18 +41,18 @@ def read_submission(path: Path, windows: pl.DataFrame) -> np.ndarray:
         *_fault((times_given == 1) & ~np.isfinite(quantiles).all(axis=1), "non-finite or empty", windows),
     ]
     if faults:
-        remedy = f"Give one row of finite numbers for each window and each h from 1 to {HORIZON}"
+        remedy = f"Give one row of finite numbers for each window and each h from 1 to {SCORED_DAYS}"
         lines = [f"Cannot score {path}:", *faults, *stray_notes, f"{remedy}; --write-windows lists the windows."]
         raise KalbhavError("\n".join(lines))
     for message in stray_notes:
         note(f"Warning: {path}: {message} They are not scored.")
     _warn_of_crossing(quantiles, str(path))
-    return quantiles.reshape(len(windows), HORIZON, len(QUANTILES))
+    return quantiles.reshape(len(windows), SCORED_DAYS, len(QUANTILES))
 
 
 def check_array(quantiles: np.ndarray, windows: pl.DataFrame) -> None:
     """The same checks for forecasts that are handed over as an array."""
-    expected = (len(windows), HORIZON, len(QUANTILES))
+    expected = (len(windows), SCORED_DAYS, len(QUANTILES))
     if np.shape(quantiles) != expected:
         raise KalbhavError(
             f"The forecasts have shape {np.shape(quantiles)}. It must be {expected}: windows, days, quantiles."
@@ -80,7 +81,7 @@ def _rows(count: int) -> str:
 def _fault(faulty: np.ndarray, fault: str, windows: pl.DataFrame) -> list[str]:
     """Lines that count the faulty (window, day) cells and name the first few; none if there is no such cell."""
     cells = np.flatnonzero(faulty)
-    examples = (divmod(int(cell), HORIZON) for cell in cells[:_EXAMPLES])
+    examples = (divmod(int(cell), SCORED_DAYS) for cell in cells[:_EXAMPLES])
     lines = [f"  {windows['series_id'][row]}, origin {windows['origin'][row]}, h {day + 1}" for row, day in examples]
     return [f"{_rows(len(cells))} {fault}, such as", *lines] if lines else []
 

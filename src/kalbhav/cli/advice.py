@@ -16,7 +16,7 @@ from kalbhav.cli.common import (
     home_of,
     print_json,
 )
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -67,9 +67,10 @@ def advise(
     as_json: AsJson = False,
 ) -> None:
     """Say whether to sell a lot now, store it, or take it to another market."""
-    from kalbhav import advice, clock
+    from kalbhav import advice
     from kalbhav.cli.advice_outlooks import Outlooks, row_of
     from kalbhav.cli.advice_text import advice_text
+    from kalbhav.runtime import clock
 
     lot = advice.Lot(
         quintals=quintals,
@@ -132,11 +133,12 @@ def room(
     as_json: AsJson = False,
 ) -> None:
     """Plan a shared cold room: who stores how much, and which lots sell when."""
-    from kalbhav import advice, clock
+    from kalbhav import advice
     from kalbhav.advice.room.lots import find_lots
     from kalbhav.cli.advice_outlooks import Outlooks
     from kalbhav.cli.advice_text import room_text
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.runtime import clock
+    from kalbhav.tables.writing import check_table_path, write_table
 
     cold_room = advice.Room(capacity, temperature, fee, market, state, pool, risk, fair_share, commission)
     lines = advice.read_lots(lots)
@@ -181,7 +183,7 @@ def backtest(
     from kalbhav.backtest.replay import COST_SCALES, CROPS, Backtest, replay
     from kalbhav.backtest.summary import summarise
     from kalbhav.cli.advice_text import backtest_text
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.tables.writing import check_table_path, write_table
 
     if out:
         check_table_path(out)

@@ -1,4 +1,4 @@
-"""The outlook that a command's advice rests on: the live release if that will do, and otherwise a fresh one."""
+"""The outlook that a command's advice rests on: a release if that is current, and otherwise a fresh one."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -10,29 +10,28 @@ import polars as pl
 from kalbhav.advice.markets import DEFAULT_RADIUS_KM
 from kalbhav.archive import Archive
 from kalbhav.cli.common import printing_aside
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.forecaster import Forecaster
-from kalbhav.home import Home
-from kalbhav.horizon import ACTIVE_DAYS
-from kalbhav.lookup import most_traded
 from kalbhav.models import DEFAULT_MODEL
+from kalbhav.names.lookup import most_traded
 from kalbhav.outlook import Outlook
 from kalbhav.places import distances_km
-from kalbhav.release import live_release
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.horizon import ACTIVE_DAYS
 
 
 class Outlooks:
     def __init__(self, home: Home, origin: date | None, model: str | None) -> None:
-        self._home, self._model = home, model
         self.forecaster = Forecaster(home, origin, model or DEFAULT_MODEL)
+        self._any_model = model is None
         self.series = self.forecaster.history.series
         self.spellings = Archive(home).spellings()
 
     def covering(self, needed: Sequence[pl.DataFrame], also: Sequence[pl.DataFrame] = ()) -> Outlook:
         """With a variety of each of `needed`, and any of `also` that can be forecast. All are rows of `series`."""
-        release = live_release(self._home)
-        if release and self._will_do(release.outlook, needed):
-            return release.outlook
+        released = self.forecaster.current_release(any_model=self._any_model)
+        if released and _first_absent(released, needed) is None:
+            return released
         ids = pl.concat([*needed, *also])["series_id"].unique().sort().to_list()
         with printing_aside():
             outlook = self.forecaster.outlook(ids, with_cases=True)
@@ -61,17 +60,6 @@ class Outlooks:
             own["latitude"][0], own["longitude"][0], same["latitude"].to_numpy(), same["longitude"].to_numpy()
         )
         return same.filter(np.less_equal(km, DEFAULT_RADIUS_KM if radius_km is None else radius_km))
-
-    def _will_do(self, outlook: Outlook, needed: Sequence[pl.DataFrame]) -> bool:
-        """It is of the same day and model, has the series, and places them where the operator now does."""
-        points = ["series_id", "latitude", "longitude"]
-        placed_alike = outlook.series.join(self.series, on=points, how="semi", nulls_equal=True)
-        return (
-            outlook.origin == self.forecaster.history.origin
-            and self._model in (None, outlook.model)
-            and len(placed_alike) == len(outlook.series)
-            and _first_absent(outlook, needed) is None
-        )
 
 
 def row_of(outlook: Outlook, wanted: pl.DataFrame, variety: str | None = None) -> int:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, DateOrder, FileDate, Sheet, Unit, home_of, print_json
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def import_files(
     """Add price files to the archive: all of them or, if one fails, none."""
     from kalbhav.archive import Archive
     from kalbhav.archive.reporting import describe_file, describe_import
-    from kalbhav.progress import track
+    from kalbhav.runtime.progress import track
     from kalbhav.sources.files import QuoteFile
 
     archive = Archive(home_of(context))
@@ -59,7 +59,7 @@ def export(
     import polars as pl
 
     from kalbhav.archive import Archive
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.tables.writing import check_table_path, write_table
 
     check_table_path(out)
     archive = Archive(home_of(context))
@@ -87,7 +87,7 @@ def names(
     from kalbhav.archive import Archive
     from kalbhav.archive.likely_pairs import likely_pairs
     from kalbhav.archive.reporting import describe_pairs
-    from kalbhav.tables import write_table
+    from kalbhav.tables.writing import write_table
 
     home = home_of(context)
     if out and out.resolve() == home.aliases.resolve():

@@ -17,7 +17,7 @@ from kalbhav.cli.common import (
     print_json,
     printing_aside,
 )
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 if TYPE_CHECKING:
     from kalbhav.bench import Benchmark
@@ -36,7 +36,7 @@ Baseline = Annotated[
 
 def _open(root: Path) -> "Benchmark":
     from kalbhav.bench import Benchmark
-    from kalbhav.progress import note
+    from kalbhav.runtime.progress import note
 
     bench = Benchmark(root)
     windows = bench.window_table
@@ -89,8 +89,8 @@ def evaluate(
     from kalbhav.bench.run_record import submission_name
     from kalbhav.cli.bench_text import summary_table
     from kalbhav.cli.text_table import text_table
-    from kalbhav.progress import note
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.runtime.progress import note
+    from kalbhav.tables.writing import check_table_path, write_table
 
     for path in filter(None, (out, write_windows)):
         check_table_path(path)

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 SIMULATED_NOTICE = "SIMULATED prices: invented for demonstration, not from any real market."
 # Counting back or on from a day outside these could leave the calendar.

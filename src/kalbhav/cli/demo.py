@@ -29,13 +29,13 @@ def demo(
     """Import, forecast, explain, advise and serve, in a scratch folder that leaves your archive alone."""
     import shutil
 
-    from kalbhav import clock
     from kalbhav.archive import Archive
     from kalbhav.cli import advice, archive, forecast
     from kalbhav.forecasting.forecaster import Forecaster
-    from kalbhav.home import Home
+    from kalbhav.runtime import clock
+    from kalbhav.runtime.home import Home
     from kalbhav.service import publish
-    from kalbhav.simulator import simulate
+    from kalbhav.sources.simulator import simulate
 
     home = context.find_root().obj = Home(home_of(context).cache / "demo")
     shutil.rmtree(home.root, ignore_errors=True)

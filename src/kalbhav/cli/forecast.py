@@ -55,10 +55,10 @@ def forecast(
     as_json: AsJson = False,
 ) -> None:
     """Forecast the next 30 days' prices, as nine quantiles a day."""
+    from kalbhav.answers.documents import forecast_document, skipped_series
     from kalbhav.cli import forecast_text
-    from kalbhav.forecasting.documents import forecast_document, skipped_series
     from kalbhav.forecasting.forecaster import Forecaster
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.tables.writing import check_table_path, write_table
 
     if out:
         check_table_path(out)
@@ -90,10 +90,10 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the past cases that a forecast rests on."""
+    from kalbhav.answers.documents import explanation_document
     from kalbhav.cli import forecast_text
-    from kalbhav.forecasting.documents import explanation_document
     from kalbhav.forecasting.forecaster import Forecaster
-    from kalbhav.lookup import most_traded
+    from kalbhav.names.lookup import most_traded
 
     forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
     outlook = _outlook(forecaster, forecaster.find(market, commodity, state, variety))

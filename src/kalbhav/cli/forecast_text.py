@@ -8,8 +8,8 @@ import numpy as np
 
 from kalbhav.cli.common import SIMULATED_NOTICE
 from kalbhav.evidence import Case, Evidence
-from kalbhav.horizon import HORIZON, MEDIAN
 from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, Outlook
+from kalbhav.runtime.horizon import HORIZON, MEDIAN
 
 _SHOWN_DAYS = (1, 3, 7, 14, 21, 30)
 _MOST_IN_FULL = 12

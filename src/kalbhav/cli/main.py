@@ -10,8 +10,8 @@ import typer
 
 from kalbhav import __version__
 from kalbhav.cli import advice, archive, bench, demo, forecast, places, service, study, web
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 _CLUSTER_VARIABLE = "KALBHAV_CLUSTER"
 _DISK_FULL = "The disk is full. Free some room, and run the command again."
@@ -46,7 +46,7 @@ def _options(
     if cluster is not None:
         os.environ[_CLUSTER_VARIABLE] = cluster  # for the night that `serve --schedule` starts
     if cluster:
-        from kalbhav.parallel import using_cluster
+        from kalbhav.runtime.parallel import using_cluster
 
         context.with_resource(using_cluster(cluster))
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import AsJson, home_of, print_json
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -23,10 +23,10 @@ def places(
 
     from kalbhav.archive import Archive
     from kalbhav.cli.text_table import text_table
-    from kalbhav.lookup import find_series
+    from kalbhav.names.lookup import find_series
     from kalbhav.places.listing import list_places, unused_corrections
-    from kalbhav.progress import note
-    from kalbhav.tables import write_table
+    from kalbhav.runtime.progress import note
+    from kalbhav.tables.writing import write_table
 
     home = home_of(context)
     if out and out.resolve() == home.coordinates.resolve():

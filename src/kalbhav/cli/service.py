@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import AsJson, date_option, home_of, print_json, printing_aside
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -69,9 +69,9 @@ def daily(
     as_json: AsJson = False,
 ) -> None:
     """Run the night: acquire, clean, predict, archive, check and publish, report."""
+    from kalbhav.runtime.settings import load_settings
     from kalbhav.service.lock import is_running
     from kalbhav.service.schedule import is_due
-    from kalbhav.settings import load_settings
 
     home = home_of(context)
     if if_due and no_fetch:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, date_option, home_of, parse_settings, print_json
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
 
@@ -46,7 +46,7 @@ def study(
     from kalbhav.study.report import write_study_report
     from kalbhav.study.second_source import split_sources
     from kalbhav.study.summary import as_document, verdicts
-    from kalbhav.tables import check_table_path, write_table
+    from kalbhav.tables.writing import check_table_path, write_table
 
     options = {
         "commodities": commodity,

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.containers.opening import naming
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.containers.opening import naming
 
 DESCRIPTION_FILE = "covariates.toml"
 _VERSION = 1

@@ -9,8 +9,8 @@ import polars as pl
 
 from kalbhav.covariates.description import DESCRIPTION_FILE, Description, read_descriptions
 from kalbhav.covariates.table import DatedTable, read_dated_table
-from kalbhav.errors import KalbhavError
-from kalbhav.progress import note
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.progress import note
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 _HIDDEN = (".", "~$")  # drafts, and Excel's lock files

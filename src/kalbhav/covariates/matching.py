@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from kalbhav.commodity_classes import commodity_class
+from kalbhav.names.classes import commodity_class
+from kalbhav.names.towns import plain, sound
 from kalbhav.places import distances_km, locate
 from kalbhav.places.gazetteer import state_key
-from kalbhav.places.spelling import plain, sound
 
 KEY_COLUMNS = ("state", "district", "market", "commodity", "latitude", "longitude")
 NO_MATCH = -1

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import polars as pl
 
 from kalbhav.covariates.description import PeriodName
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import quoted
-from kalbhav.sources.dates import MONTH_ONLY, DateParser
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.cells import quoted
+from kalbhav.tables.dates import MONTH_ONLY, DateParser
 
 
 class Period(NamedTuple):

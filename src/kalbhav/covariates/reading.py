@@ -7,9 +7,9 @@ import polars as pl
 
 from kalbhav.covariates.description import DESCRIPTION_FILE, Description, PeriodName
 from kalbhav.covariates.periods import guess_period, month_dates, refuse_swapped_months
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.containers.opening import naming
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.containers.opening import naming
+from kalbhav.tables.user_table import Column, read_table
 
 _ROLES = (
     Column("date", ("day", "ts", "time", "week"), "date", required=False),

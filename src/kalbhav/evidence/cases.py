@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from kalbhav.horizon import HORIZON
-from kalbhav.stored import Format
+from kalbhav.runtime.stored import Format
 
 LEAD_UP_DAYS = 14
+CASE_DAYS = 30  # from a case's origin; stored case tables have this many
 LABEL_COLUMNS = ("series_id", "state", "market", "commodity", "variety")
 
 _FORMAT = Format("case table", 1, "Delete that folder, then run `kalbhav train` and `kalbhav daily --no-fetch`.")
@@ -52,7 +52,7 @@ class CaseTable:
     @classmethod
     def empty(cls) -> "CaseTable":
         none = np.empty(0, np.int32)
-        paths = np.empty((0, LEAD_UP_DAYS), np.float16), np.empty((0, HORIZON), np.float32)
+        paths = np.empty((0, LEAD_UP_DAYS), np.float16), np.empty((0, CASE_DAYS), np.float32)
         return cls([], none, none.astype("datetime64[D]"), none.astype(np.float32), *paths, np.zeros(1, np.int64), none)
 
     def __len__(self) -> int:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kalbhav.evidence.cases import Case, CaseTable
-from kalbhav.horizon import HORIZON, QUANTILES
+from kalbhav.evidence.cases import CASE_DAYS, Case, CaseTable
+from kalbhav.runtime.horizon import QUANTILES
 
 _NOMINAL = np.array([0, *QUANTILES, 1])
 
@@ -34,7 +34,7 @@ class Evidence:
     def source_days(self) -> np.ndarray:
         """(30,): the day whose outcomes answer for each day, counted from 0."""
         traded = np.flatnonzero(~np.isnan(self.outcomes).all(axis=0))
-        return traded[np.abs(np.arange(HORIZON)[:, None] - traded).argmin(axis=1)]
+        return traded[np.abs(np.arange(CASE_DAYS)[:, None] - traded).argmin(axis=1)]
 
     @cached_property
     def _distribution(self) -> "_Distribution":
@@ -50,7 +50,7 @@ class Evidence:
         Each distinct outcome stands at the middle of its weight, and levels in between are read off straight lines.
         Where many cases did not move, the median so leans a little to the side on which more of the others went.
         """
-        return np.stack([self._prices_at(day, self.levels[day]) for day in range(HORIZON)])
+        return np.stack([self._prices_at(day, self.levels[day]) for day in range(CASE_DAYS)])
 
     def chance_above(self, ratio: float = 1.0) -> np.ndarray:
         """(30,): the calibrated chance that the price is above `ratio` times the last price."""
@@ -68,7 +68,7 @@ class Evidence:
         order, ordered, cumulative = self._distribution
         ranks = cumulative - np.diff(cumulative, prepend=0) / 2
         paths = np.empty(ordered.shape)
-        for day in range(HORIZON):
+        for day in range(CASE_DAYS):
             paths[day, order[day]] = self._prices_at(day, np.interp(ranks[day], _NOMINAL, [0, *self.levels[day], 1]))
         return np.where(np.isnan(self.outcomes), np.nan, paths.T)
 

@@ -4,10 +4,10 @@ from datetime import date
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
-from kalbhav.horizon import ACTIVE_DAYS
-from kalbhav.lookup import find_series
+from kalbhav.names.lookup import find_series
+from kalbhav.outlook import why_skipped
+from kalbhav.runtime.errors import KalbhavError
 
 
 def chosen_series(
@@ -21,10 +21,6 @@ def chosen_series(
     if history.series.is_empty():
         raise KalbhavError(f"There are no prices before {history.origin}. Import older ones, or give a later --origin.")
     return find_series(history.series, market, commodity, state, variety, spellings)
-
-
-def why_skipped(origin: date) -> str:
-    return f"no quote in the {ACTIVE_DAYS} days before {origin}"
 
 
 def nothing_to_forecast(origin: date) -> KalbhavError:

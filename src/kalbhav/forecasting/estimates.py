@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Support
-from kalbhav.forecasting.nearness import market_distances, with_points
-from kalbhav.gaps import carried_forward
 from kalbhav.history import History, Panel, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, NORMAL_QUANTILES, QUANTILES
+from kalbhav.history.gaps import carried_for
 from kalbhav.models.case_quantiles import Distribution, summarise
+from kalbhav.places.nearness import market_distances, with_points
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, NORMAL_QUANTILES, QUANTILES
 
 # An estimate is given for this long after the last gathered quote.
 ESTIMATE_DAYS = 180
@@ -169,13 +169,6 @@ def _drift(logs: np.ndarray, days: int) -> float:
     count = (~np.isnan(moves)).sum(axis=0)
     from_others = (moves - np.nanmean(moves, axis=0)) * count / (count - 1)
     return float(np.nanmean(np.abs(from_others)))
-
-
-def carried_for(values: np.ndarray, most_days: int) -> np.ndarray:
-    """Fill the NaN in (series, days) with each series' last value, if that is no older than `most_days`."""
-    days = np.arange(values.shape[1])
-    age = days - carried_forward(np.where(np.isnan(values), np.nan, days))
-    return np.where(age <= most_days, carried_forward(values), np.nan)
 
 
 def _lenders(estimates: Sequence[Estimate], series: Sequence[str], answered: np.ndarray) -> list[np.ndarray]:

@@ -10,18 +10,16 @@ import polars as pl
 
 from kalbhav.archive import Archive
 from kalbhav.forecasting.choosing import chosen_series
-from kalbhav.forecasting.released import provenance, released_outlook
+from kalbhav.forecasting.released import part_of, provenance, released_outlook
 from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series_days, train
 from kalbhav.history import History
-from kalbhav.home import Home
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model, create_model
 from kalbhav.models.base import full_settings
 from kalbhav.outlook import Outlook
-from kalbhav.progress import note
-
-# A stored model is trained anew when the archive has grown this many times over, or after this many days.
-_OUTGROWN = 1.5
-_OLDEST_DAYS = 365
+from kalbhav.release.folder import release_folders
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import note
+from kalbhav.runtime.settings import load_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +56,28 @@ class Forecaster:
         return make_outlook(self.name, self.model, self.history, series, companion)
 
     def ready(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
-        """The home's model. Another origin, or other settings than that one's, gets a side model in the cache."""
-        origin = self.history.origin
-        if self.origin is not None and origin != self._archive.default_origin():
-            return self._side_model(name, settings)
-        stored = self._store.find(name, origin, settings)
-        if stored is None and settings and self._store.find(name, origin):
-            return self._side_model(name, settings)
-        if stored and self._will_do(stored):
+        """The home's model, or else a side model in the cache. Only `train` and the night change what is published."""
+        if stored := self._home_model(name, settings):
             return stored.load(self.history)
+        stored = self._store.find(name, self.history.origin, settings)
+        other_settings = stored is None and settings and self._store.find(name, self.history.origin)
+        if not self._is_latest or other_settings or self._is_published(name):
+            return self._side_model(name, settings)
         return self._train_first(self._store, name, stored.settings if stored else settings)
+
+    def current_release(self, *, any_model: bool = False) -> Outlook | None:
+        """The live release's outlook, unless the archive or the model has changed since it was made."""
+
+        def is_current(name: str, made_from: str | None) -> bool:
+            if name != self.name and not any_model:
+                return False
+            inputs = self._archive.fingerprint(), self.history.origin
+            if made_from == provenance(*inputs):
+                return not self.settings
+            stored = self._home_model(name, self.settings) or self._stored_side_model(name, self.settings)
+            return stored is not None and made_from == provenance(*inputs, stored.folder)
+
+        return released_outlook(self.home, is_current)
 
     def train(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
         """Replace the home's model."""
@@ -81,32 +91,43 @@ class Forecaster:
     def _store(self) -> ModelStore:
         return ModelStore(self.home.models)
 
+    @cached_property
+    def _side_store(self) -> ModelStore:
+        """Kept apart, so that a question about another day or setting never changes today's forecast."""
+        return ModelStore(self.home.cache / "side-models")
+
+    @cached_property
+    def _is_latest(self) -> bool:
+        return self.origin is None or self.origin == self._archive.default_origin()
+
+    def _is_published(self, name: str) -> bool:
+        """Whether this home's releases rest on that model, as their own or for their cases."""
+        publishes = bool(release_folders(self.home))
+        return publishes and name.lower() in (DEFAULT_MODEL, load_settings(self.home).model.lower())
+
+    def _home_model(self, name: str, settings: dict[str, Any] | None) -> StoredModel | None:
+        stored = self._store.find(name, self.history.origin, settings) if self._is_latest else None
+        if stored is None or stored.learnt_nothing:
+            return None
+        return stored if not stored.is_outgrown(self.history) or self._is_published(name) else None
+
     def _released(self, series: Sequence[str]) -> Outlook | None:
-        if self.origin is not None or self.name != DEFAULT_MODEL:
-            return None
-        origin = self.history.origin
-        stored = self._store.find(self.name, origin, self.settings)
-        if stored is None or not self._will_do(stored):
-            return None
-        return released_outlook(self.home, provenance(self._archive.fingerprint(), origin, stored.folder), series)
+        whole = self.current_release() if self.name == DEFAULT_MODEL else None
+        return part_of(whole, series) if whole else None
 
     def _side_model(self, name: str, settings: dict[str, Any] | None) -> Trained:
-        """Kept apart, so that a question about another day or setting never changes today's forecast."""
-        store = ModelStore(self.home.cache / "side-models")
-        wanted = (self.history.origin, series_days(self.history), full_settings(create_model(name, settings), settings))
-        for stored in store.saved(name):
-            if (stored.origin, stored.series_days, stored.settings) == wanted and self._will_do(stored):
-                return stored.load(self.history)
-        return self._train_first(store, name, settings)
+        stored = self._stored_side_model(name, settings)
+        return stored.load(self.history) if stored else self._train_first(self._side_store, name, settings)
+
+    def _stored_side_model(self, name: str, settings: dict[str, Any] | None) -> StoredModel | None:
+        wanted = (self.history.origin, series_days(self.history))
+        for stored in self._side_store.saved(name):
+            usable = (stored.origin, stored.series_days) == wanted and not stored.learnt_nothing
+            if usable and stored.settings == full_settings(create_model(name, settings), settings):
+                return stored
+        return None
 
     def _train_first(self, store: ModelStore, name: str, settings: dict[str, Any] | None) -> Trained:
         create_model(name, settings)  # so that a wrong name is the only message
         note(f"Training {name} first, on the prices before {self.history.origin}.")
         return store.keep(train(name, self.history, settings))
-
-    def _will_do(self, stored: StoredModel) -> bool:
-        # It found too few cases. Any import may mend that, and another try costs little.
-        if stored.name == DEFAULT_MODEL and stored.is_blank:
-            return False
-        young = (self.history.origin - stored.origin).days <= _OLDEST_DAYS
-        return young and series_days(self.history) <= _OUTGROWN * stored.series_days

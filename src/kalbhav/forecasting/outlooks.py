@@ -15,11 +15,11 @@ from kalbhav.forecasting.estimates import (
     similar_series,
 )
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.models.checked import check_quantiles, check_shape
 from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, BY_MODEL, RECENT_DAYS, Outlook
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 
 
 def make_outlook(
@@ -76,7 +76,7 @@ def make_outlook(
         arrivals[kept],
         support,
         evidence_model,
-        1.0 if explainer is model else getattr(model, "case_share", 0.0),
+        model.case_share,
     )
 
 
@@ -88,7 +88,7 @@ def can_forecast(history: History, series: Sequence[str]) -> bool:
 
 def case_model_of(model: Model) -> CaseModel | None:
     """The model itself if it has cases, or the member of a blend that has."""
-    return model if isinstance(model, CaseModel) else getattr(model, "case_model", None)
+    return model if isinstance(model, CaseModel) else model.case_model
 
 
 def _support(model: CaseModel, history: History, asked: list[str], kept: int, estimates: list[Estimate]) -> Support:

@@ -1,6 +1,6 @@
 """Answers for a few series from a night's release, which spares loading a model and reading years of prices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -9,31 +9,34 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.evidence import Support
-from kalbhav.home import Home
 from kalbhav.outlook import Outlook
-from kalbhav.release.folder import RELEASE, read_release, release_folders
+from kalbhav.release.folder import RELEASE, read_release
+from kalbhav.release.live import live_release_id
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 # Beyond this the model itself is quicker.
 MOST_SERIES = 200
 
 
-def provenance(archive_fingerprint: str, origin: date, model_folder: Path) -> str:
-    """Forecasts with the same provenance are the same."""
-    return f"{archive_fingerprint} {origin} {model_folder.name}"
+def provenance(archive_fingerprint: str, origin: date, model_folder: Path | None = None) -> str:
+    """Forecasts with the same provenance are the same. An outlook that a program publishes names no stored model."""
+    return f"{archive_fingerprint} {origin} {model_folder.name if model_folder else ''}"
 
 
-def released_outlook(home: Home, made_from: str, series: Sequence[str]) -> Outlook | None:
-    """None unless a sound release has that provenance, and has cases for each of the series that it forecasts."""
-    for folder in reversed(release_folders(home)):
-        with suppress(KalbhavError, OSError):  # a night may be pruning it
-            if RELEASE.read(folder, verify=False).get("made_from") == made_from:
-                return _part_of(read_release(home, folder.name).outlook, series)
+def released_outlook(home: Home, is_current: Callable[[str, str | None], bool]) -> Outlook | None:
+    """The live release's, if it is sound, and current by its model's name and its provenance."""
+    with suppress(KalbhavError, OSError):  # a night may be pruning it
+        if release_id := live_release_id(home):
+            details = RELEASE.read(home.releases / release_id, verify=False)
+            if is_current(details["model"], details.get("made_from")):
+                return read_release(home, release_id).outlook
     return None
 
 
-def _part_of(whole: Outlook, series: Sequence[str]) -> Outlook | None:
+def part_of(whole: Outlook, series: Sequence[str]) -> Outlook | None:
+    """None unless it has cases for each of the series that it forecasts."""
     rows = np.flatnonzero(whole.series.select(pl.col("series_id").is_in(list(series))).to_series())
     support = whole.support
     if support is None or not 0 < len(rows) <= MOST_SERIES:

@@ -11,12 +11,15 @@ from typing import Any
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.models import Model, create_model
+from kalbhav.models import DEFAULT_MODEL, Model, create_model
 from kalbhav.models.base import full_settings, overrides
-from kalbhav.stored import Format
+from kalbhav.runtime.stored import Format
 
 _FORMAT = Format("model", 1, "Delete that folder, then run `kalbhav train`.")
 _FITTED = "fitted"
+# A model is outgrown when the archive is this many times what it learnt from, or after this many days.
+_OUTGROWN = 1.5
+_OLDEST_DAYS = 365
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,14 @@ class StoredModel:
     def is_blank(self) -> bool:
         """It saved nothing."""
         return not any((self.folder / _FITTED).glob("*"))
+
+    @property
+    def learnt_nothing(self) -> bool:
+        """The default model found too few cases. Any import may mend that, and another try costs little."""
+        return self.name == DEFAULT_MODEL and self.is_blank
+
+    def is_outgrown(self, history: History) -> bool:
+        return series_days(history) > _OUTGROWN * self.series_days or (history.origin - self.origin).days > _OLDEST_DAYS
 
     def load(self, history: History | None = None) -> Trained:
         """Given a history, a model that saved nothing, or has no `load`, learns again from the same days."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from kalbhav.evidence import Support
 from kalbhav.history import History
@@ -14,6 +15,9 @@ from kalbhav.history import History
 
 class Model(ABC):
     """Only `predict` is required. The constructor takes the model's settings as keywords, all with defaults."""
+
+    case_model: "CaseModel | None" = None  # the member of a blend that has cases to show
+    case_share: float = 0.0  # how much of the forecast cases make
 
     @abstractmethod
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
@@ -32,6 +36,10 @@ class Model(ABC):
     def load(self, folder: Path) -> None:  # noqa: B027
         """Take up what `save` wrote, in place of `fit`."""
 
+    def imputed_prices(self, history: History) -> pl.DataFrame | None:
+        """The prices that stand in for missing quotes, from a model that fills them in."""
+        return None
+
 
 def overrides(model: Model, method: str) -> bool:
     """Whether a model has a `fit`, `save` or `load` of its own, in place of the one that does nothing."""
@@ -45,6 +53,8 @@ def full_settings(model: Model, given: dict[str, Any] | None) -> dict[str, Any]:
 
 class CaseModel(Model):
     """A model whose forecast is exactly the weighted quantiles of past cases, which it can show."""
+
+    case_share = 1.0
 
     @abstractmethod
     def support(self, history: History, series: Sequence[str]) -> Support: ...

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.base import Model
 from kalbhav.models.checked import PRICE_FLOOR, checked_predict
 from kalbhav.models.replay import replays
+from kalbhav.runtime.horizon import HORIZON, MEDIAN, QUANTILES
 
 _ORIGINS = 6
 _SERIES = 100  # at each origin

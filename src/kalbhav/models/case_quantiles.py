@@ -8,8 +8,8 @@ from numba import njit
 
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.evidence.weighted import nominal_levels
-from kalbhav.horizon import HORIZON, QUANTILES
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
+from kalbhav.runtime.parallel import map_jobs
 
 # A job takes series until their leaves hold this many cases, which still fit in a core's cache.
 _SLOTS_A_JOB = 12_000

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
 from kalbhav.models.base import Model
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
 
 PRICE_FLOOR = 0.01
 _FALLBACK_DAYS = 512

@@ -6,28 +6,30 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from kalbhav.errors import KalbhavError
 from kalbhav.models.base import Model
+from kalbhav.runtime.errors import KalbhavError
 
 DEFAULT_MODEL = "analog"
 CALIBRATED_SUFFIX = "+calibrated"
 
-MODELS = {
-    "analog": "kalbhav.models.analog:Analog",
-    "last_value": "kalbhav.models.baselines.last_value:LastValue",
-    "seasonal_naive": "kalbhav.models.baselines.seasonal_naive:SeasonalNaive",
-    "ets_lite": "kalbhav.models.baselines.ets_lite:EtsLite",
-    "lightgbm": "kalbhav.models.baselines.boosted:BoostedQuantiles",
-    "rfnn": "kalbhav.study.rfnn_model:Rfnn",
-    "chronos2": "kalbhav.models.pretrained.chronos:Chronos2",
-    "chronos2_group": "kalbhav.models.pretrained.chronos:Chronos2Group",
-    "chronos2_ft_a": "kalbhav.models.pretrained.chronos_tuned:Chronos2Tuned",
-    "chronos2_ft_b": "kalbhav.models.pretrained.chronos_tuned:Chronos2GroupTuned",
-    "chronos2_ft_c": "kalbhav.models.pretrained.chronos_tuned:Chronos2CovariateTuned",
-    "timesfm25": "kalbhav.models.pretrained.timesfm:TimesFm",
-    "tirex": "kalbhav.models.pretrained.tirex:Tirex",
-    "ensemble": "kalbhav.models.ensemble:Ensemble",
+# Within this package, so that a name cannot reach code that the import contract keeps from it.
+_PLACES = {
+    "analog": "analog:Analog",
+    "last_value": "baselines.last_value:LastValue",
+    "seasonal_naive": "baselines.seasonal_naive:SeasonalNaive",
+    "ets_lite": "baselines.ets_lite:EtsLite",
+    "lightgbm": "baselines.boosted:BoostedQuantiles",
+    "rfnn": "rfnn.model:Rfnn",
+    "chronos2": "pretrained.chronos:Chronos2",
+    "chronos2_group": "pretrained.chronos:Chronos2Group",
+    "chronos2_ft_a": "pretrained.chronos_tuned:Chronos2Tuned",
+    "chronos2_ft_b": "pretrained.chronos_tuned:Chronos2GroupTuned",
+    "chronos2_ft_c": "pretrained.chronos_tuned:Chronos2CovariateTuned",
+    "timesfm25": "pretrained.timesfm:TimesFm",
+    "tirex": "pretrained.tirex:Tirex",
+    "ensemble": "ensemble:Ensemble",
 }
+MODELS = {name: f"{__package__}.{place}" for name, place in _PLACES.items()}
 
 
 def create_model(name: str, settings: dict[str, Any] | None = None) -> Model:
@@ -73,7 +75,7 @@ class _Adopted(Model):
 
     def __init__(self, model: Any) -> None:
         self._model = model
-        for method in ("fit", "settings", "save", "load"):
+        for method in ("fit", "settings", "save", "load", "imputed_prices"):
             if callable(getattr(model, method, None)):
                 setattr(self, method, getattr(model, method))
 

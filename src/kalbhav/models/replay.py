@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON
+from kalbhav.runtime.horizon import HORIZON
 
 
 class Replay(NamedTuple):

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kalbhav.errors import KalbhavError
+from kalbhav.names.towns import market_key, plain, sound
 from kalbhav.places.gazetteer import state_key
-from kalbhav.places.spelling import market_key, plain, sound
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.user_table import Column, read_table
 
 _COLUMNS = (
     Column("state", ("state name",)),

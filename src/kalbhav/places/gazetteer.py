@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kalbhav.places.spelling import name_parts, name_words, outline, plain, sound
-from kalbhav.spelling import state_label
+from kalbhav.names.spelling import state_label
+from kalbhav.names.towns import name_parts, name_words, outline, plain, sound
 
 BY_TOWN = "town"
 BY_DISTRICT = "district"

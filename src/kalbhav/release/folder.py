@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
-from kalbhav.home import Home
 from kalbhav.outlook import Outlook
-from kalbhav.stored import Format, discard
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.stored import Format, discard
 
 RELEASE = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
 _ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")
@@ -47,6 +47,11 @@ def release_folders(home: Home) -> list[Path]:
     return sorted(home.releases.glob("????-??-??-*"))
 
 
+def unpublished_mark(home: Home, release_id: str) -> Path:
+    """It stands from before a release is written until it is live, and lets pruning delete one that never was."""
+    return home.releases / f"unpublished-{release_id}"
+
+
 def newest_quote(outlook: Outlook) -> date:
     """The day of the newest quote behind the forecasts, an official one if there is any."""
     official = outlook.series.filter("official")
@@ -77,6 +82,8 @@ def write_release(
         "case_table": support.table.fingerprint if support else None,
         "made_from": made_from,
     }
+    home.releases.mkdir(parents=True, exist_ok=True)
+    unpublished_mark(home, release_id).touch()
     with RELEASE.writing(home.releases / release_id, details) as draft:
         for name, array in arrays.items():
             np.save(draft / f"{name}.npy", array, allow_pickle=False)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.stored import replacing
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.stored import replacing
 
 TRACKED_DAYS = (1, 7, 14, 28)
 FIGURES = ("low", "median", "high", "price")

@@ -1,8 +1,8 @@
 """Which release is live. One SQL row decides it, so it changes all at once."""
 
-from kalbhav import clock
-from kalbhav.home import Home
-from kalbhav.release.folder import Release, newest_quote, read_release
+from kalbhav.release.folder import Release, newest_quote, read_release, unpublished_mark
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 
@@ -31,3 +31,4 @@ def make_live(home: Home, release: Release) -> None:
         simulated=outlook.simulated,
         published_at=clock.now(),
     )
+    unpublished_mark(home, release.id).unlink(missing_ok=True)

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from kalbhav import clock
-from kalbhav.home import Home
 from kalbhav.release.track_record import overall_record
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from sqlalchemy import func, select
 
-from kalbhav.home import Home
 from kalbhav.release.ledger import FIGURES, TRACKED_DAYS, month_paths, read_month
+from kalbhav.runtime.home import Home
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from kalbhav import __version__
-from kalbhav.stored import explaining_unwritable, replacing
+from kalbhav.runtime.stored import explaining_unwritable, replacing
 
 
 def figure(value: float | None, pattern: str = ",.0f") -> str:

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import Settings, load_settings
 from kalbhav.service.fetching import fetch_quotes
 from kalbhav.service.inbox import import_inbox
 from kalbhav.service.lock import sole_run
 from kalbhav.service.report import Intake, explained
-from kalbhav.service.spellings import select_names
+from kalbhav.service.selecting import select_names
 from kalbhav.service.weather import fetch_weather
-from kalbhav.settings import Settings, load_settings
 
 
 def acquire(home: Home, settings: Settings, intake: Intake, *, fetch: bool) -> None:

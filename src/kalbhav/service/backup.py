@@ -5,19 +5,19 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from kalbhav import clock
+from kalbhav.answers.language.catalogs import corrections_folder
 from kalbhav.archive import Archive
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
 from kalbhav.release.folder import case_table_of
 from kalbhav.release.ledger import ledger_folder
 from kalbhav.release.live import live_release_id
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.stored import DRAFT_PREFIX, Format
 from kalbhav.service.lock import sole_run
 from kalbhav.service.settings_file import save_settings, settings_without_secrets
 from kalbhav.state import schema
 from kalbhav.state.database import Database
-from kalbhav.stored import DRAFT_PREFIX, Format
-from kalbhav.web.language.catalogs import corrections_folder
 
 _FORMAT = Format("backup", 1, "Use another backup.")
 # Present while a restore is unfinished, so that it may be run again.

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kalbhav.horizon import MEDIAN
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.release.folder import newest_quote
-from kalbhav.settings import Settings
+from kalbhav.runtime.horizon import MEDIAN
+from kalbhav.runtime.settings import Settings
 
 # Single series do move this much, but only a broken model says so of many, and for the very next day.
 _WILD_FACTOR = 3

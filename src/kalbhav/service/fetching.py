@@ -7,12 +7,12 @@ from datetime import date, timedelta
 import polars as pl
 from sqlalchemy import select
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.home import Home
-from kalbhav.progress import note, track
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import note, track
+from kalbhav.runtime.settings import Settings
 from kalbhav.service.report import Intake, explained
-from kalbhav.settings import Settings
 from kalbhav.sources.services.agmarknet import Agmarknet
 from kalbhav.sources.services.caller import Refused, ServiceError
 from kalbhav.sources.services.data_gov import DataGov

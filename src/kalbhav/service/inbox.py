@@ -5,9 +5,9 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.home import Home
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.service.report import Intake, explained
 from kalbhav.sources.files import read_file
 

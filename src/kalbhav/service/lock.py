@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 LOCK_FILE = "run.lock"
 

@@ -9,25 +9,27 @@ from typing import Any
 
 import polars as pl
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.released import provenance
 from kalbhav.forecasting.trained import Trained
 from kalbhav.history import History
-from kalbhav.home import Home
-from kalbhav.horizon import ACTIVE_DAYS
 from kalbhav.models import DEFAULT_MODEL
 from kalbhav.outlook import BY_FALLBACK, Outlook
-from kalbhav.progress import note
 from kalbhav.release import status
 from kalbhav.release.disk import bytes_in
 from kalbhav.release.folder import Release, read_release, write_release
 from kalbhav.release.ledger import ledger_folder
 from kalbhav.release.live import live_release, make_live
-from kalbhav.release.pruning import prune
+from kalbhav.release.pruning import prune, unaccounted
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.horizon import ACTIVE_DAYS
+from kalbhav.runtime.progress import note
+from kalbhav.runtime.settings import Settings
+from kalbhav.runtime.stored import sweep_drafts
 from kalbhav.service import run_log
 from kalbhav.service.acquiring import acquire
 from kalbhav.service.checks import run_checks
@@ -36,9 +38,7 @@ from kalbhav.service.report import Outcome, Report, explained, send
 from kalbhav.service.retraining import current_model
 from kalbhav.service.schedule import latest_night
 from kalbhav.service.scoring import keep_forecasts, score_forecasts
-from kalbhav.settings import Settings
 from kalbhav.state.database import Database
-from kalbhav.stored import sweep_drafts
 
 STEPS = ("acquire", "clean", "predict", "archive", "check and publish", "report")
 _MB = 1_000_000
@@ -123,8 +123,7 @@ class _Night:
         outlook = make_outlook(self._settings.model, model, history, companion=companion)
         report.model, report.series = outlook.model, len(outlook.series)
         report.fallbacks = int((outlook.series["method"] == BY_FALLBACK).sum())
-        impute = getattr(model, "imputed_prices", None)
-        return trained, outlook, impute(history) if impute else None
+        return trained, outlook, model.imputed_prices(history)
 
     def _model(self, name: str, model_settings: dict[str, Any], history: History) -> Trained:
         archive_ends = self._archive.default_origin()
@@ -147,6 +146,7 @@ class _Night:
         """These run after a failure too, and none of them can undo a publication."""
         home, report = self._home, self._report
         self._prune()
+        self._report_unaccounted()
         self._keep_live_forecasts()
         with self._noting("Scoring"):
             if self._known:
@@ -169,6 +169,15 @@ class _Night:
     def _prune(self) -> None:
         with self._noting("Pruning"):
             prune(self._home, self._settings.release_budget_mb * _MB)
+
+    def _report_unaccounted(self) -> None:
+        with suppress(KalbhavError):  # pruning has said why
+            if strangers := unaccounted(self._home):
+                self._report.problems.append(
+                    f"The database does not list {len(strangers)} of the releases in {self._home.releases}, such as "
+                    f"{strangers[-1]}, so they are kept. Check that database_url is in effect for this run and that "
+                    "state.sqlite is in place. If the old database is gone for good, delete those folders."
+                )
 
     def _send(self, stopped_in: str | None) -> None:
         report = self._report

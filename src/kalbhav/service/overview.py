@@ -3,10 +3,10 @@
 from datetime import date, datetime
 from typing import Any
 
-from kalbhav import clock
 from kalbhav.archive import Archive
-from kalbhav.home import Home
 from kalbhav.release import status
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
 from kalbhav.service.lock import is_running
 from kalbhav.service.report import Outcome, describe_release, in_days
 from kalbhav.state import schema

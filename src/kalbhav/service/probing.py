@@ -5,13 +5,13 @@ from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from kalbhav import clock
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import Settings, load_settings
 from kalbhav.service.fetching import Client, clients
 from kalbhav.service.report import send
-from kalbhav.service.spellings import select_names
-from kalbhav.settings import Settings, load_settings
+from kalbhav.service.selecting import select_names
 from kalbhav.sources.services.data_gov import DataGov
 from kalbhav.sources.services.open_meteo import OpenMeteo
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from kalbhav.archive import Added
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.settings import Settings
 from kalbhav.service.checks import Check
-from kalbhav.settings import Settings
 from kalbhav.sources.services.caller import one_line
 
 _NAMES_SHOWN = 15

@@ -4,21 +4,20 @@ from datetime import timedelta
 
 import numpy as np
 
-from kalbhav.bench.metrics import weighted_quantile_loss
-from kalbhav.forecasting.trained import ModelStore, Trained, series_days, train
+from kalbhav.forecasting.trained import ModelStore, Trained, train
 from kalbhav.history import History
-from kalbhav.home import Home
-from kalbhav.models import DEFAULT_MODEL, Model
+from kalbhav.models import Model
 from kalbhav.models.base import overrides
 from kalbhav.models.checked import checked_predict
-from kalbhav.progress import note
+from kalbhav.models.losses import weighted_quantile_loss
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import note
 from kalbhav.service.report import Report, explained
 from kalbhav.state.database import Database
 from kalbhav.state.schema import trainings
 
 BACKTEST_DAYS = 14
 _BACKTEST_SERIES = 5000
-_OUTGROWN = 2
 
 
 def current_model(
@@ -27,8 +26,7 @@ def current_model(
     """Trains one if there is none, and a challenger if one is due. `history` ends with the archive's newest quotes."""
     store = ModelStore(home.models)
     stored = store.find(name, history.origin, model_settings)
-    # A default model that found too few cases answers nothing, so there is none to beat.
-    if stored is None or (name == DEFAULT_MODEL and stored.is_blank):
+    if stored is None or stored.learnt_nothing:
         note(f"Training {name} first, on the prices before {history.origin}.")
         first = store.keep(train(name, history, model_settings))
         report.notes.append(f"Trained the first {name}, on the prices before {history.origin}.")
@@ -45,7 +43,7 @@ def current_model(
             return _challenge(store, database, incumbent, stored.settings, history, report)
         except Exception as error:
             report.problems.append(f"Retraining failed, so the old model stays: {explained(error)}")
-    elif series_days(history.before(incumbent.origin)) > _OUTGROWN * incumbent.series_days:
+    elif stored.is_outgrown(history.before(stored.origin)):
         report.problems.append(f"Much history has been added since {name} was trained. Run `kalbhav train` to use it.")
     return incumbent
 

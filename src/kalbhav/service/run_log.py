@@ -1,6 +1,6 @@
 """The log of nights."""
 
-from kalbhav import clock
+from kalbhav.runtime import clock
 from kalbhav.service.report import Outcome, Report
 from kalbhav.state.database import Database, Row
 from kalbhav.state.schema import runs

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 
-from kalbhav import clock
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.progress import note
-from kalbhav.settings import load_settings
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import note
+from kalbhav.runtime.settings import load_settings
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 

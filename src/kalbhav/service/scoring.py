@@ -7,8 +7,6 @@ import numpy as np
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.home import Home
-from kalbhav.horizon import MEDIAN
 from kalbhav.outlook import Outlook
 from kalbhav.release.ledger import (
     LEDGER_SCHEMA,
@@ -19,9 +17,11 @@ from kalbhav.release.ledger import (
     read_month,
     write_month,
 )
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.horizon import MEDIAN
+from kalbhav.runtime.stored import sweep_drafts
 from kalbhav.state import schema
 from kalbhav.state.database import Database
-from kalbhav.stored import sweep_drafts
 
 _LEVELS = {"low": 0, "median": MEDIAN, "high": -1}
 _KEY = ["series_id", "origin"]

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from kalbhav import clock
-from kalbhav.archive.aliases import load_aliases
-from kalbhav.home import Home
+from kalbhav.answers.language.catalogs import check_language
+from kalbhav.names.aliases import load_aliases
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import load_settings
 from kalbhav.service.inbox import prepare_inbox
+from kalbhav.service.selecting import state_spellings
 from kalbhav.service.settings_file import write_settings
-from kalbhav.service.spellings import state_spellings
-from kalbhav.settings import load_settings
 from kalbhav.sources.services.data_gov import HOW_TO_GET_A_KEY
-from kalbhav.web.language.catalogs import check_language
 
 
 def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], language: str | None) -> str:

@@ -5,10 +5,10 @@ import re
 import tomllib
 from typing import Any
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.settings import SECRET_SETTINGS, written_settings
-from kalbhav.stored import replacing
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import SECRET_SETTINGS, written_settings
+from kalbhav.runtime.stored import replacing
 
 _FIRST_FILE = """\
 # kalbhav's settings. docs/settings.md lists the others. KALBHAV_<NAME> in the environment overrides any of them.

@@ -5,12 +5,12 @@ from itertools import accumulate
 
 import polars as pl
 
-from kalbhav import clock
-from kalbhav.home import Home
-from kalbhav.progress import track
-from kalbhav.settings import Settings
+from kalbhav.runtime import clock
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import track
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services.open_meteo import OpenMeteo, counted_calls
-from kalbhav.tables import write_table
+from kalbhav.tables.writing import write_table
 
 WEATHER_FILE = "open_meteo.parquet"
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.quotes import QUINTAL
-from kalbhav.sources.cells import matching, no_text, parse_text, per_spelling, quoted
-from kalbhav.sources.header import Table
-from kalbhav.sources.numbers import Numbers
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.quote_columns import PRICES
 from kalbhav.sources.report import Faults, Report
 from kalbhav.sources.units import PRICE_UNITS, names_a_unit, price_unit, tonnes_in
+from kalbhav.tables.cells import matching, no_text, parse_text, per_spelling, quoted
+from kalbhav.tables.header import Table
+from kalbhav.tables.numbers import Numbers
 
 _WORDS = {
     "min_price": "minimum price",

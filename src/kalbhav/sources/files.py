@@ -7,12 +7,12 @@ from typing import Unpack
 
 import polars as pl
 
-from kalbhav import limits
-from kalbhav.sources.containers.opening import naming, read_grids
+from kalbhav.runtime import limits
 from kalbhav.sources.options import Options, check_options
 from kalbhav.sources.quote_columns import VOCABULARY
 from kalbhav.sources.reader import read_pieces
 from kalbhav.sources.report import BadRow, Report
+from kalbhav.tables.containers.opening import naming, read_grids
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from kalbhav.sources.cells import count_true, matching
-from kalbhav.sources.header import Table
 from kalbhav.sources.quote_columns import NAMES, NEEDED
 from kalbhav.sources.report import Report
+from kalbhav.tables.cells import count_true, matching
+from kalbhav.tables.header import Table
 
 _DITTO = r"""(?i)^(["“”〃]{1,2}|''|,,|-*\s*do\s*-*|ditto|same|(same )?as above)$"""
 _KEYS = (*NAMES, "date")

@@ -4,12 +4,12 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.containers.columnar import arrow_series, frame_grid
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.options import Options, check_options
 from kalbhav.sources.quote_columns import VOCABULARY
 from kalbhav.sources.reader import read_pieces
 from kalbhav.sources.report import Report
+from kalbhav.tables.containers.columnar import arrow_series, frame_grid
 
 
 def quotes_from_frame(frame: Any, **options: Unpack[Options]) -> pl.DataFrame:

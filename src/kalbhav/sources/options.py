@@ -3,11 +3,11 @@
 import datetime
 from typing import TypedDict, get_args
 
-from kalbhav import limits
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import quoted
-from kalbhav.sources.dates import DateOrder
+from kalbhav.runtime import limits
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.units import PRICE_UNITS, price_unit
+from kalbhav.tables.cells import quoted
+from kalbhav.tables.dates import DateOrder
 
 
 class Options(TypedDict, total=False):

@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from kalbhav.quotes import FILE, SIMULATED
-from kalbhav.sources.cells import matching, per_spelling, tidy
-from kalbhav.sources.header import Table
+from kalbhav.tables.cells import matching, per_spelling, tidy
+from kalbhav.tables.header import Table
 
 _TRUE = r"(?i)^\s*(true|yes|1(\.0)?)\s*$"
 # Agmarknet 2.0's "All Type of Report" puts the period in the heading, and its dashboard has keys of its own.

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from kalbhav.sources.columns import Column, Kind, Vocabulary
+from kalbhav.tables.columns import Column, Kind, Vocabulary
 
 NAMES = ("state", "district", "market", "commodity", "variety", "grade")
 PRICES = ("min_price", "max_price", "modal_price")

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources import refusals
-from kalbhav.sources.cells import quoted
-from kalbhav.sources.containers.grid import Grid
-from kalbhav.sources.dates import DateParser
-from kalbhav.sources.header import TableFinder
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import NEEDED, VOCABULARY, is_quote_header
 from kalbhav.sources.report import Report
 from kalbhav.sources.sheet import Sheet
+from kalbhav.tables.cells import quoted
+from kalbhav.tables.containers.grid import Grid
+from kalbhav.tables.dates import DateParser
+from kalbhav.tables.header import TableFinder
 
 _MONTHS_OF_A_SUMMARY = 6
 

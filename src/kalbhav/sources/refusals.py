@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 
-from kalbhav.errors import KalbhavError
-from kalbhav.sources.cells import matching, quoted
-from kalbhav.sources.dates import MONTH, MONTH_ONLY
-from kalbhav.sources.header import Header, Table, TableFinder
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.quote_columns import NEEDED
 from kalbhav.sources.titles import text_of
+from kalbhav.tables.cells import matching, quoted
+from kalbhav.tables.dates import MONTH, MONTH_ONLY
+from kalbhav.tables.header import Header, Table, TableFinder
 
 _PERIOD = re.compile(
     rf"(?i)\b(monthly|weekly|yearly|annual|month.?wise|previous (month|week))\b|(prices?|arrivals?) {MONTH},? \d{{4}}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kalbhav.sources.containers.grid import Grid
+from kalbhav.tables.containers.grid import Grid
 
 BAD_ROWS_KEPT = 1000
 

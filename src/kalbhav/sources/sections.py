@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kalbhav.sources.cells import count_true, matching, no_text
-from kalbhav.sources.header import Table
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import FIGURES, NEEDED
 from kalbhav.sources.titles import APART, STATED, facts_in, text_of
+from kalbhav.tables.cells import count_true, matching, no_text
+from kalbhav.tables.header import Table
 
 _LABELLED = r"^[^:\d]{1,30}:"
 _BARE_NAME = re.compile(r"(?i)(?!(notes?|source|page|contd|continued|end of|no data)\b)[^\W\d_][^:=\d]{1,60}")

@@ -5,19 +5,19 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from kalbhav import limits
 from kalbhav.quotes import FILE, QUOTE_SCHEMA, as_quotes
+from kalbhav.runtime import limits
 from kalbhav.sources import figures, provenance
-from kalbhav.sources.cells import count_true, no_text, parse_text, quoted
-from kalbhav.sources.dates import DateParser, order_in_heading
 from kalbhav.sources.fill_down import FillDown
-from kalbhav.sources.header import Table
-from kalbhav.sources.numbers import NumberParser, Numbers
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import FIGURES, NAMES, NEEDED, PRICES
 from kalbhav.sources.refusals import check_table, has_date_parts
 from kalbhav.sources.report import Faults, Report
 from kalbhav.sources.sections import Sections
+from kalbhav.tables.cells import count_true, no_text, parse_text, quoted
+from kalbhav.tables.dates import DateParser, order_in_heading
+from kalbhav.tables.header import Table
+from kalbhav.tables.numbers import NumberParser, Numbers
 
 # Not the variety or grade: 147 is a wheat.
 _NEVER_NUMBERS = (*NEEDED, "district", "unit", "arrival_unit", "source")

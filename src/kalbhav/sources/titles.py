@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from kalbhav import limits
-from kalbhav.sources.dates import DATE_IN_TEXT
+from kalbhav.runtime import limits
 from kalbhav.sources.quote_columns import VOCABULARY
 from kalbhav.sources.units import names_a_unit
+from kalbhav.tables.dates import DATE_IN_TEXT
 
 STATED = ("state", "district", "market", "commodity", "variety", "date", "unit")
 APART = " | "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kalbhav.quotes import QUINTAL
-from kalbhav.sources.columns import plain
+from kalbhav.tables.columns import plain
 
 PRICE_UNITS = "kg, quintal, tonne, a weight such as '20 kg', bundle, piece or dozen"
 

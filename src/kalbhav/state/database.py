@@ -24,9 +24,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.settings import load_settings
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import load_settings
 from kalbhav.state.schema import REVISIONS
 
 Row = dict[str, Any]

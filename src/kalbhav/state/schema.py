@@ -17,7 +17,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-from kalbhav.clock import INDIA
+from kalbhav.runtime.clock import INDIA
 
 REVISIONS = ("0001",)
 

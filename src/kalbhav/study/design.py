@@ -15,12 +15,12 @@ from pydantic import (
     ValidationError,
 )
 
-from kalbhav.errors import KalbhavError
 from kalbhav.forecasting.estimates import ESTIMATE_DAYS, FEWEST_QUOTES
 from kalbhav.models import DEFAULT_MODEL
+from kalbhav.models.rfnn.imputation import imputer_named
+from kalbhav.models.rfnn.steps import LOOK_BACK
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.study import paper
-from kalbhav.study.imputation import imputer_named
-from kalbhav.study.steps import LOOK_BACK
 
 Value = TypeVar("Value")
 

@@ -9,8 +9,8 @@ import polars as pl
 
 from kalbhav.history import History
 from kalbhav.models import Model, create_model
+from kalbhav.models.rfnn.crops import Crop
 from kalbhav.study import rival, validation
-from kalbhav.study.crops import Crop
 from kalbhav.study.design import Design
 from kalbhav.study.hidden_markets import ERROR_SCHEMA, HiddenTrial, hidden_origins, run_hidden_trial, without_markets
 from kalbhav.study.imputer_errors import imputer_errors

@@ -10,9 +10,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, ScalarFormatter
 
+from kalbhav.models.rfnn.crops import Crop
 from kalbhav.reports.charts import COLOURS, INK, MUTED
 from kalbhav.study import paper
-from kalbhav.study.crops import Crop
 from kalbhav.study.hidden_markets import ESTIMATE, LAST_GATHERED, NOT_HIDDEN
 from kalbhav.study.material import Material
 from kalbhav.study.trials import FILLED, STRICT

@@ -10,10 +10,10 @@ import polars as pl
 from kalbhav.bench.metrics import quantile_loss
 from kalbhav.forecasting import estimates
 from kalbhav.history import FrameSource, History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models import CaseModel, Model
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.models.checked import checked_predict
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.study.design import Design, Periods
 
 ESTIMATE = "estimate"

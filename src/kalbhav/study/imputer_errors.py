@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from kalbhav.gaps import carried_forward
-from kalbhav.study.crops import Crop
-from kalbhav.study.imputation import impute, imputer_named
+from kalbhav.history.gaps import carried_forward
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.imputation import impute, imputer_named
 
 CARRY = "last price carried forward"
 SINGLE, MONTH = "single cells", "month-long gaps"

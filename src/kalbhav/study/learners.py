@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from kalbhav.study.steps import Examples
+from kalbhav.models.rfnn.steps import Examples
 
 FOREST = "RF"
 # The forest classifier's neighbours, with their prices averaged.

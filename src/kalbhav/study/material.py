@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from kalbhav import __version__
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, Panel
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.study import paper
-from kalbhav.study.crops import Crop
 from kalbhav.study.design import Design, Periods
 
 # Drawn first are the markets with this many quotes in so many days before the period that they are drawn for.

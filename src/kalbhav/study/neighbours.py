@@ -9,9 +9,9 @@ import polars as pl
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier, RandomForestRegressor
 
-from kalbhav.errors import KalbhavError
-from kalbhav.study.crops import Crop
-from kalbhav.study.steps import LOOK_BACK, Examples
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.steps import LOOK_BACK, Examples
+from kalbhav.runtime.errors import KalbhavError
 
 
 class Neighbours(NamedTuple):

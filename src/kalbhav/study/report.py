@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from kalbhav.forecasting.estimates import SIMILAR_MARKETS
+from kalbhav.models.rfnn.imputation import imputer_named
 from kalbhav.reports.charts import chart
 from kalbhav.reports.page import write_report
 from kalbhav.study import figures, paper, summary
 from kalbhav.study.experiments import Results
 from kalbhav.study.hidden_markets import hidden_summary
-from kalbhav.study.imputation import imputer_named
 from kalbhav.study.learners import FOREST, LEARNERS, RFNN
 from kalbhav.study.material import LIVELY_DAYS, LIVELY_QUOTES
 from kalbhav.study.neighbours import describe_neighbours, neighbour_weights

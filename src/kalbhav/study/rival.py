@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON
 from kalbhav.models import Model
 from kalbhav.models.checked import checked_predict
-from kalbhav.study.steps import DOWN, SAME, UP, directions
+from kalbhav.models.rfnn.steps import DOWN, SAME, UP, directions
+from kalbhav.runtime.horizon import HORIZON
 from kalbhav.study.trials import NO_CHANGE, STRICT
 
 

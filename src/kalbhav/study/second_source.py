@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from kalbhav.archive import Archive, history_from_quotes
-from kalbhav.archive.aliases import load_aliases
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.names.aliases import load_aliases
 from kalbhav.places import locate
 from kalbhav.quotes import OFFICIAL_SOURCES
-from kalbhav.study.crops import Crop
+from kalbhav.runtime.errors import KalbhavError
 
 
 def split_sources(archive: Archive, name: str | None = None) -> tuple[History, History | None]:

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from kalbhav.forecasting.nearness import nearest_markets
+from kalbhav.models.rfnn.crops import Crop
+from kalbhav.models.rfnn.imputation import imputer_named
+from kalbhav.models.rfnn.steps import DOWN, SAME, UP, Examples, make_examples
+from kalbhav.places.nearness import nearest_markets
 from kalbhav.study import paper
-from kalbhav.study.crops import Crop
 from kalbhav.study.design import Design
-from kalbhav.study.imputation import imputer_named
 from kalbhav.study.intervals import NeighbourIntervals, Reach
 from kalbhav.study.learners import FOREST, LEARNERS, RFNN
 from kalbhav.study.neighbours import neighbour_weights
 from kalbhav.study.second_source import beside_twin
-from kalbhav.study.steps import DOWN, SAME, UP, Examples, make_examples
 
 # The two readings of the paper.
 FILLED = "filled"  # the whole matrix is imputed first, and filled cells are scored

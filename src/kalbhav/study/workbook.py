@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models import Model, create_model
-from kalbhav.parallel import map_jobs
-from kalbhav.progress import note
-from kalbhav.stored import Format
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.parallel import map_jobs
+from kalbhav.runtime.progress import note
+from kalbhav.runtime.stored import Format
 
 Item = TypeVar("Item")
 

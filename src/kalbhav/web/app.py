@@ -8,13 +8,13 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.gzip import GZipMiddleware
 
 from kalbhav import __version__
-from kalbhav.home import Home
-from kalbhav.settings import load_settings
+from kalbhav.answers.language.catalogs import check_language, load_languages
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.settings import load_settings
 from kalbhav.web import routes
 from kalbhav.web.api.routes import add_api
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LARGEST_BODY, Envelope
-from kalbhav.web.language.catalogs import check_language, load_languages
 from kalbhav.web.live import Live
 from kalbhav.web.rendering import Renderer
 

@@ -5,7 +5,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from kalbhav.web.language.catalogs import Language
+from kalbhav.answers.language.catalogs import Language
 
 WORKER = "sw.js"  # it must lie at the root to control every page
 MANIFEST = "app.webmanifest"  # one in each language's folder

@@ -7,12 +7,12 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from kalbhav.answers.catalog import Listing
+from kalbhav.answers.facts import DayAhead
 from kalbhav.evidence import LEAD_UP_DAYS, Case
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN
 from kalbhav.outlook import Outlook
 from kalbhav.release import PastForecast
-from kalbhav.web.catalog import Listing
-from kalbhav.web.facts import DayAhead
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN
 
 _LEAST_SPAN = 0.2  # of the price, so that a wobble of a few rupees does not look like a crash
 _LABEL_HEIGHT = 19

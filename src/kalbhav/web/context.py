@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from kalbhav.home import Home
+from kalbhav.answers.language.catalogs import N_
+from kalbhav.runtime.home import Home
 from kalbhav.web import guards
 from kalbhav.web.guards import CostlyWork
-from kalbhav.web.language.catalogs import N_
 from kalbhav.web.live import Live, Served
 from kalbhav.web.pages.notices import UNPUBLISHED
 from kalbhav.web.rendering import Refusal, Renderer

@@ -13,8 +13,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kalbhav.answers.language.catalogs import N_
 from kalbhav.web.assets import CONTENT_POLICY
-from kalbhav.web.language.catalogs import N_
 from kalbhav.web.rendering import Refusal
 
 Result = TypeVar("Result")

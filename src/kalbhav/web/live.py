@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav.answers.catalog import Catalog
+from kalbhav.answers.language.catalogs import Language
+from kalbhav.answers.search import Search
 from kalbhav.release import live_release, live_release_id
-from kalbhav.web.catalog import Catalog
-from kalbhav.web.language.catalogs import Language
-from kalbhav.web.search import Search
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 POLL_SECONDS = 2.0
 _RETRY_SECONDS = 30.0

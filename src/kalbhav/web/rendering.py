@@ -13,14 +13,14 @@ from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.runtime import Context, Macro
 from markupsafe import Markup, escape
 
+from kalbhav.answers import facts
+from kalbhav.answers.addresses import way_up
+from kalbhav.answers.catalog import local_name
+from kalbhav.answers.language import numbers
+from kalbhav.answers.language.advice_words import in_words
+from kalbhav.answers.language.catalogs import Language
 from kalbhav.outlook import Outlook
-from kalbhav.web import facts
-from kalbhav.web.addresses import way_up
 from kalbhav.web.assets import CONTENT_POLICY, THEME_COLOUR, assets_version
-from kalbhav.web.catalog import local_name
-from kalbhav.web.language import numbers
-from kalbhav.web.language.advice_words import in_words
-from kalbhav.web.language.catalogs import Language
 
 
 @dataclass(frozen=True)

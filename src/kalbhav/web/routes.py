@@ -10,16 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from kalbhav import clock
 from kalbhav.advice import room_table
-from kalbhav.errors import KalbhavError
-from kalbhav.tables import without_formulas
-from kalbhav.web.addresses import way_up
+from kalbhav.answers.addresses import way_up
+from kalbhav.answers.language.catalogs import LANGUAGES, N_, preferred
+from kalbhav.answers.language.numbers import read_number
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.writing import without_formulas
 from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LARGEST_BODY, LONGEST_SEARCH
-from kalbhav.web.language.catalogs import LANGUAGES, N_, preferred
-from kalbhav.web.language.numbers import read_number
 from kalbhav.web.live import Served
 from kalbhav.web.pages import advice, board, finding, forecast, notices, room
 from kalbhav.web.pages.finding import found

@@ -9,9 +9,9 @@ from multiprocessing.connection import Connection, wait
 
 import uvicorn
 
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.progress import note
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import note
 from kalbhav.web.app import create_app
 
 

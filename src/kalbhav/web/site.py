@@ -8,17 +8,17 @@ from datetime import date
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from kalbhav import clock
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
-from kalbhav.progress import track
+from kalbhav.answers.addresses import SEPARATOR
+from kalbhav.answers.catalog import Catalog, by_state
+from kalbhav.answers.language.catalogs import check_language, load_languages
 from kalbhav.release import live_release, overall_record
-from kalbhav.settings import load_settings
-from kalbhav.stored import replacing
-from kalbhav.web.addresses import SEPARATOR
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
+from kalbhav.runtime.progress import track
+from kalbhav.runtime.settings import load_settings
+from kalbhav.runtime.stored import replacing
 from kalbhav.web.assets import MANIFEST, assets, manifest
-from kalbhav.web.catalog import Catalog, by_state
-from kalbhav.web.language.catalogs import check_language, load_languages
 from kalbhav.web.pages import board, finding, forecast, notices
 from kalbhav.web.rendering import Page, Renderer
 

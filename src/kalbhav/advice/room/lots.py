@@ -10,9 +10,9 @@ from kalbhav.advice.codes import Fault
 from kalbhav.advice.lot import check_ranges
 from kalbhav.advice.notes import AdviceError, note
 from kalbhav.advice.results import RoomPlan
-from kalbhav.errors import KalbhavError
-from kalbhav.lookup import find_series
-from kalbhav.sources.user_table import Column, read_table
+from kalbhav.names.lookup import find_series
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.user_table import Column, read_table
 
 MAX_LOTS = 500
 

@@ -20,7 +20,7 @@ from kalbhav.advice.room.pooling import pool
 from kalbhav.advice.room.program import Program, solve, tail_loss
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks, settle_terms
-from kalbhav.lookup import most_traded
+from kalbhav.names.lookup import most_traded
 from kalbhav.outlook import Outlook
 
 _KG = 100  # in a quintal; a plan deals in whole kilograms

@@ -11,9 +11,9 @@ from collections.abc import Callable
 import numpy as np
 
 from kalbhav.history import Panel
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 from kalbhav.models.analog.moments import quoted_around
 from kalbhav.models.case_quantiles import Distribution
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 
 _NETWORK_SHARE = 0.7
 _EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.analog.feature_set import Trait
 from kalbhav.models.analog.moments import shrunk_mean
 from kalbhav.models.analog.network import LEVELS, SPAN_EDGES, Network, train_network
 from kalbhav.models.analog.sampling import Sample
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
+from kalbhav.runtime.parallel import map_jobs
 
 # The networks take turns to sit out blocks of this many days.
 _BLOCK_DAYS = 122

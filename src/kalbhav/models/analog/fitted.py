@@ -14,7 +14,7 @@ from kalbhav.models.analog.committee import Committee, train_committee
 from kalbhav.models.analog.forest import Forest, grow_forest
 from kalbhav.models.analog.network import Network
 from kalbhav.models.analog.sampling import Sample, draw_cases
-from kalbhav.stored import Format
+from kalbhav.runtime.stored import Format
 
 TREES = 20
 _LEAF_SIZE = 32

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.parallel import map_jobs
 
 # A node splits on the axis along which this many of its cases, drawn at random, lie furthest apart.
 _PROBES = 6

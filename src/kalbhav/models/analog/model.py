@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from kalbhav.errors import KalbhavError
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.analog.calibration import calibration, earlier_forecasts, excess_misses
 from kalbhav.models.analog.committee import Committee, daily_quantiles
 from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
@@ -19,7 +17,9 @@ from kalbhav.models.analog.fitted import TREES, Fitted, learn
 from kalbhav.models.analog.moments import Moments
 from kalbhav.models.base import CaseModel
 from kalbhav.models.case_quantiles import summarise
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.runtime.parallel import map_jobs
 
 # They gained nothing on the tuning suites.
 _LEFT_OUT = ("festivals",)

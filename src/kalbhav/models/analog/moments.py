@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from kalbhav.history import History, Panel
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.analog.kernels import MEMORY_DAYS, carried, decayed_means, recent_days
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON
 
 RECENT_QUOTES = 15
 CARRY_DAYS = 45

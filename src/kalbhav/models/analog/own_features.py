@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kalbhav.gaps import log_of
+from kalbhav.history.gaps import log_of
 from kalbhav.models.analog.feature_set import FeatureSet, Trait
 from kalbhav.models.analog.kernels import carried
 from kalbhav.models.analog.moments import CARRY_DAYS, Moments, delayed, shrunk_mean

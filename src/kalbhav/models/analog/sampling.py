@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import LEAD_UP_DAYS
+from kalbhav.evidence.cases import CASE_DAYS
 from kalbhav.history import History
-from kalbhav.horizon import HORIZON
 from kalbhav.models.analog.feature_set import FeatureSet, Trait
 from kalbhav.models.analog.features import compute_features
 from kalbhav.models.analog.moments import Moments, quoted_around
-from kalbhav.parallel import map_jobs
+from kalbhav.runtime.parallel import map_jobs
 
 _MOST_DAYS = 16 * 365
 # A commodity with more series-days than this is learnt from a share of its series, which bounds memory.
@@ -66,5 +66,5 @@ def _draw(
         moments.dates,
         moments.last_price,
         np.minimum(moments.ratios(-LEAD_UP_DAYS, 0), np.finfo(np.float16).max).astype(np.float16),
-        moments.ratios(0, HORIZON),
+        moments.ratios(0, CASE_DAYS),
     )

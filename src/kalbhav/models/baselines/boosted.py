@@ -8,14 +8,14 @@ import lightgbm
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from kalbhav.errors import KalbhavError
-from kalbhav.gaps import carried_forward, log_of
 from kalbhav.history import History, Panel, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.history.gaps import carried_forward, log_of
 from kalbhav.models.baselines import CONTEXT_DAYS
 from kalbhav.models.baselines.spreads import LAPLACE, log_context, recent_mean
 from kalbhav.models.baselines.tunable import Tunable
-from kalbhav.progress import track
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.runtime.progress import track
 
 # Other levels and days are interpolated between these, so prediction takes a ninth of the time.
 _LEVELS = QUANTILES[::2]

@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON
 from kalbhav.models.baselines.spreads import laplace_quantiles, log_context
 from kalbhav.models.baselines.tunable import Tunable
+from kalbhav.runtime.horizon import HORIZON
 
 # How fast the level follows a quote, and the trend's speed as a share of that.
 _CANDIDATES = np.array(list(product((1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1), (0.0, 0.03, 0.1))))

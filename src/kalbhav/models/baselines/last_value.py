@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON, NORMAL_QUANTILES
 from kalbhav.models.baselines.spreads import context_prices
 from kalbhav.models.baselines.tunable import Tunable
+from kalbhav.runtime.horizon import HORIZON, NORMAL_QUANTILES
 
 
 @dataclass(eq=False)

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kalbhav.gaps import carried_forward
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import HORIZON
+from kalbhav.history.gaps import carried_forward
 from kalbhav.models.baselines.spreads import laplace_quantiles, log_context, recent_mean
 from kalbhav.models.baselines.tunable import Tunable
+from kalbhav.runtime.horizon import HORIZON
 
 _WEEK = 7
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kalbhav.gaps import log_of
 from kalbhav.history import History
-from kalbhav.horizon import QUANTILES
+from kalbhav.history.gaps import log_of
 from kalbhav.models.baselines import CONTEXT_DAYS
+from kalbhav.runtime.horizon import QUANTILES
 
 _LEVELS = np.array(QUANTILES)
 # The quantiles of a Laplace error whose mean size is 1. Price changes are peaked like that, and far from normal.

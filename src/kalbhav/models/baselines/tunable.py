@@ -2,8 +2,8 @@ from dataclasses import asdict, dataclass, fields
 from math import inf
 from typing import Any
 
-from kalbhav.errors import KalbhavError
 from kalbhav.models.base import Model
+from kalbhav.runtime.errors import KalbhavError
 
 _MAY_BE_ZERO = ("seed", "drift", "damping", "growth")
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.analog import Analog
-from kalbhav.models.base import Model
+from kalbhav.models.base import CaseModel, Model
 from kalbhav.models.checked import checked_predict
 from kalbhav.models.ensemble.network import ScaledNetwork
 from kalbhav.models.registry import create_model
 from kalbhav.models.replay import replays
-from kalbhav.progress import note, track
-from kalbhav.stored import Format
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.runtime.progress import note, track
+from kalbhav.runtime.stored import Format
 
 OWN_NETWORK = "network"
 
@@ -34,6 +34,8 @@ _EVEN_ORIGINS = 4
 class Ensemble(Model):
     """Each quantile is `case_weights` of the cases' quantile, and the rest of the member's."""
 
+    case_model: CaseModel
+
     def __init__(self, member: str = OWN_NETWORK, member_settings: dict[str, Any] | None = None) -> None:
         if not isinstance(member_settings, dict | None):
             raise KalbhavError("""Give member_settings as JSON, as in --set 'member_settings={"minutes": 10}'.""")
@@ -43,7 +45,7 @@ class Ensemble(Model):
         self.case_weights = np.full(HORIZON, 0.5)
 
     @property
-    def case_share(self) -> float:
+    def case_share(self) -> float:  # type: ignore[override]
         """How much of the forecast the cases explain, over the 30 days."""
         return float(self.case_weights.mean())
 

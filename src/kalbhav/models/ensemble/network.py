@@ -13,7 +13,6 @@ import numpy as np
 
 from kalbhav.evidence import LEAD_UP_DAYS
 from kalbhav.history import History, last_quotes
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.analog.committee import Committee, daily_quantiles, train_committee
 from kalbhav.models.analog.feature_set import Trait
 from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
@@ -21,7 +20,8 @@ from kalbhav.models.analog.moments import Moments
 from kalbhav.models.analog.network import Network
 from kalbhav.models.analog.sampling import draw_cases
 from kalbhav.models.base import Model
-from kalbhav.stored import Format
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.runtime.stored import Format
 
 _FORMAT = Format("network", 1, "Delete the model's folder, then run `kalbhav train`.")
 _FAMILIES = [family for family in FAMILIES if family != "festivals"]

@@ -13,12 +13,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 from kalbhav.models.base import Model
 from kalbhav.models.pretrained.tasks import Batch, Task, batches, lone_tasks
-from kalbhav.progress import track
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
+from kalbhav.runtime.progress import track
 
 LONGEST_CONTEXT = 8192
 _loading = threading.Lock()

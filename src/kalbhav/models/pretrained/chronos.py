@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models.pretrained.base import Pretrained
 from kalbhav.models.pretrained.tasks import Batch, Task, group_tasks
 from kalbhav.models.pretrained.tuning import Tuning
+from kalbhav.runtime.errors import KalbhavError
 
 
 @dataclass(eq=False, kw_only=True)

@@ -10,11 +10,11 @@ from chronos.chronos2.layers import MHA
 from peft import LoraConfig, get_peft_model
 from transformers.utils.logging import disable_progress_bar
 
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.pretrained.base import opening
 from kalbhav.models.pretrained.tasks import Batch
 from kalbhav.models.pretrained.tuning import LORA, Tuning
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
 
 
 def load_module(checkpoint: str) -> Any:

@@ -9,13 +9,13 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History
 from kalbhav.models.pretrained.chronos import Chronos2, Chronos2Group
 from kalbhav.models.pretrained.examples import Sampler
 from kalbhav.models.pretrained.tasks import LARGEST_GROUP, Task, lone_tasks
 from kalbhav.models.pretrained.tuning import FULL, LORA, Tuning
-from kalbhav.progress import note
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.progress import note
 
 _LEARNING_RATES = {LORA: 2e-4, FULL: 1e-5}
 _STATE_VERSION = 1

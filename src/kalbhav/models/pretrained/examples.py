@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import History, Panel
-from kalbhav.horizon import ACTIVE_DAYS, HORIZON
 from kalbhav.models.pretrained.tasks import Task, lone_task
-from kalbhav.progress import track
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON
+from kalbhav.runtime.progress import track
 
 VALIDATION_DAYS = 365
 _VALIDATION_SHARE = 0.25  # of a history too short to spare a year

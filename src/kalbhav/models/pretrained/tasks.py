@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.history import History
-from kalbhav.horizon import ACTIVE_DAYS
+from kalbhav.runtime.horizon import ACTIVE_DAYS
 
 # A larger state is split into even parts, which bounds memory.
 LARGEST_GROUP = 100

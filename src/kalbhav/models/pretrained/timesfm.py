@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.horizon import HORIZON
 from kalbhav.models.pretrained.base import Pretrained, opening
 from kalbhav.models.pretrained.tasks import Batch
+from kalbhav.runtime.horizon import HORIZON
 
 
 @dataclass(eq=False, kw_only=True)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.horizon import HORIZON
 from kalbhav.models.pretrained.base import Pretrained, opening
 from kalbhav.models.pretrained.tasks import Batch
-from kalbhav.progress import note
+from kalbhav.runtime.horizon import HORIZON
+from kalbhav.runtime.progress import note
 
 NOTICE = "Built with technology from NXAI"
 

@@ -12,14 +12,14 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from kalbhav.errors import KalbhavError
 from kalbhav.history import last_quotes
-from kalbhav.horizon import HORIZON, QUANTILES
 from kalbhav.models.pretrained.chronos_network import Network, trainable
 from kalbhav.models.pretrained.examples import Examples
 from kalbhav.models.pretrained.tasks import Batch, batches
-from kalbhav.progress import note, track
-from kalbhav.stored import replacing
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import HORIZON, QUANTILES
+from kalbhav.runtime.progress import note, track
+from kalbhav.runtime.stored import replacing
 
 _WARM_UP_STEPS = 10
 # A running average of the weights is what is validated and kept. It does the work of a falling learning rate, which

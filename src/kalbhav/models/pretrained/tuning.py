@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.stored import Format
+from kalbhav.runtime.stored import Format
 
 LORA = "lora"
 FULL = "full"

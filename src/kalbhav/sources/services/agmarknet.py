@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from kalbhav.quotes import AGMARKNET, QUINTAL, as_quotes
-from kalbhav.settings import Settings
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services.caller import Caller, Refused, ServiceError, TryAgain
 from kalbhav.sources.services.records import NAMED, Record, as_record, number, text_table
 from kalbhav.sources.services.selection import DayOfQuotes, Names, Selection

@@ -13,8 +13,8 @@ import stamina
 from polars.exceptions import PolarsError
 
 from kalbhav import __version__
-from kalbhav.errors import KalbhavError
-from kalbhav.settings import Settings
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.settings import Settings
 
 USER_AGENT = f"kalbhav/{__version__}"
 ATTEMPTS = 5

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from kalbhav import clock
 from kalbhav.quotes import DATA_GOV_IN, as_quotes
-from kalbhav.settings import Settings
+from kalbhav.runtime import clock
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services.caller import Caller, Refused, ServiceError, TryAgain
 from kalbhav.sources.services.published_names import STATE_SPELLINGS
 from kalbhav.sources.services.records import NAMED, Record, as_record, number, text_table

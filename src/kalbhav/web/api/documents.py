@@ -1,18 +1,17 @@
 """From a release to the API's documents."""
 
 import math
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
-from kalbhav import clock
+from kalbhav.answers import facts
+from kalbhav.answers.catalog import Catalog, Listing, Market
 from kalbhav.evidence.cases import LABEL_COLUMNS, Case
-from kalbhav.horizon import MEDIAN, QUANTILE_COLUMNS
 from kalbhav.outlook import Outlook
-from kalbhav.web import facts
+from kalbhav.runtime import clock
+from kalbhav.runtime.horizon import QUANTILE_COLUMNS
 from kalbhav.web.api import models
-from kalbhav.web.catalog import Catalog, Listing, Market
 
 _CREDIT = (
     "Prices: Agmarknet, Directorate of Marketing and Inspection, Government of India. Places: GeoNames (CC BY 4.0)."
@@ -66,18 +65,15 @@ def series_prices(outlook: Outlook, listing: Listing) -> dict[str, Any]:
 
 
 def series_forecast(outlook: Outlook, listing: Listing) -> dict[str, Any]:
-    quantiles = outlook.quantiles[listing.row].astype(np.float64).round(2).tolist()
     days = [
         {
-            "h": step + 1,
-            "day": outlook.origin + timedelta(days=step),
-            "quantiles": dict(zip(QUANTILE_COLUMNS, prices, strict=True)),
-            "chance_of_rise": round(chance, 4),
-            "direction": facts.direction(prices[MEDIAN], listing.last_price),
+            "h": day.h,
+            "day": day.day,
+            "quantiles": {name: round(price, 2) for name, price in zip(QUANTILE_COLUMNS, day.quantiles, strict=True)},
+            "chance_of_rise": round(day.chance_of_rise, 4),
+            "direction": day.direction,
         }
-        for step, (prices, chance) in enumerate(
-            zip(quantiles, outlook.chance_of_rise[listing.row].tolist(), strict=True)
-        )
+        for day in facts.forecast_days(outlook, listing.row)
     ]
     return series_info(listing) | {"days": days}
 

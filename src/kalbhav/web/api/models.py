@@ -6,8 +6,8 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from kalbhav.advice.results import Advice
+from kalbhav.answers.facts import Direction
 from kalbhav.release import Score
-from kalbhav.web.facts import Direction
 
 Item = TypeVar("Item")
 

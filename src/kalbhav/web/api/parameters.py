@@ -6,10 +6,10 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request
 
-from kalbhav.spelling import plain
-from kalbhav.web.addresses import slug
+from kalbhav.answers.addresses import slug
+from kalbhav.answers.catalog import Catalog, Crop, Listing, Market
+from kalbhav.names.spelling import plain
 from kalbhav.web.api.documents import release_info
-from kalbhav.web.catalog import Catalog, Crop, Listing, Market
 from kalbhav.web.context import Context
 from kalbhav.web.live import Served
 

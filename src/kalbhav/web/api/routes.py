@@ -8,22 +8,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 
-from kalbhav import clock
 from kalbhav.advice import advise
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
-from kalbhav.errors import KalbhavError
-from kalbhav.horizon import HORIZON
+from kalbhav.answers import facts
+from kalbhav.answers.catalog import Crop
+from kalbhav.answers.language.advice_words import in_words
+from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
+from kalbhav.names.spelling import plain
 from kalbhav.release import overall_record, series_record
 from kalbhav.release.folder import newest_quote
-from kalbhav.spelling import plain
-from kalbhav.web import facts
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.horizon import HORIZON
 from kalbhav.web.api import documents, models
 from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_keyed, market_keyed
-from kalbhav.web.catalog import Crop
 from kalbhav.web.guards import LONGEST_SEARCH
-from kalbhav.web.language.advice_words import in_words
-from kalbhav.web.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
 from kalbhav.web.rendering import Refusal
 from kalbhav.web.routes import broken
 

@@ -11,7 +11,7 @@ from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.one_lot import advise
 from kalbhav.advice.results import Advice, Plan
 from kalbhav.advice.scenarios import Futures
-from kalbhav.web.catalog import Catalog, Listing
+from kalbhav.answers.catalog import Catalog, Listing
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page
 

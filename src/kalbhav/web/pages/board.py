@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
-from kalbhav.web import facts
-from kalbhav.web.catalog import Catalog
-from kalbhav.web.language.catalogs import N_
+from kalbhav.answers import facts
+from kalbhav.answers.catalog import Catalog
+from kalbhav.answers.language.catalogs import N_
 from kalbhav.web.pages.finding import found, most_traded_first
 from kalbhav.web.rendering import Page, Refusal
 

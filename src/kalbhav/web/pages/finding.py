@@ -2,11 +2,11 @@
 
 from typing import TypeVar
 
-from kalbhav.web.addresses import SEPARATOR
-from kalbhav.web.catalog import Catalog, Listing, by_state
-from kalbhav.web.language.catalogs import N_
+from kalbhav.answers.addresses import SEPARATOR
+from kalbhav.answers.catalog import Catalog, Listing, by_state
+from kalbhav.answers.language.catalogs import N_
+from kalbhav.answers.search import Search
 from kalbhav.web.rendering import Page, Refusal
-from kalbhav.web.search import Search
 
 Item = TypeVar("Item")
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from kalbhav.home import Home
+from kalbhav.answers import facts
+from kalbhav.answers.catalog import Catalog, Listing
 from kalbhav.release import TRACKED_DAYS, Score, overall_record, series_record
-from kalbhav.web import charts, facts
-from kalbhav.web.catalog import Catalog, Listing
+from kalbhav.runtime.home import Home
+from kalbhav.web import charts
 from kalbhav.web.rendering import Page
 
 _NEIGHBOURS = 5

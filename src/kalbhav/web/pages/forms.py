@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from kalbhav.advice.lot import RANGES
 from kalbhav.advice.notes import Note
-from kalbhav.web.language.catalogs import N_
-from kalbhav.web.language.numbers import read_number
+from kalbhav.answers.language.catalogs import N_
+from kalbhav.answers.language.numbers import read_number
 
 LABELS = {
     "quintals": N_("How many quintals?"),

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from kalbhav import clock, release
-from kalbhav.errors import KalbhavError
-from kalbhav.home import Home
+from kalbhav import release
+from kalbhav.answers.catalog import Catalog
+from kalbhav.answers.language.catalogs import N_
 from kalbhav.release.folder import newest_quote
-from kalbhav.web.catalog import Catalog
-from kalbhav.web.language.catalogs import N_
+from kalbhav.runtime import clock
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 from kalbhav.web.rendering import Page, Refusal
 
 UNPUBLISHED = N_("No forecasts have been published yet. Please come back later.")

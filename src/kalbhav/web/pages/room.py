@@ -11,10 +11,10 @@ from kalbhav.advice import Room, plan_room, read_lots
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.results import RoomPlan
 from kalbhav.advice.room.lots import LotLine
-from kalbhav.errors import KalbhavError
-from kalbhav.spelling import plain
-from kalbhav.web.catalog import Catalog, Market
-from kalbhav.web.language.catalogs import Language
+from kalbhav.answers.catalog import Catalog, Market
+from kalbhav.answers.language.catalogs import Language
+from kalbhav.names.spelling import plain
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.web.pages.finding import most_traded_first
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page

@@ -1,0 +1,1 @@
+"""What a person is told: facts, sentences, languages and JSON. It knows no HTTP, model or archive."""

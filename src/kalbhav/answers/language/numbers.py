@@ -1,0 +1,39 @@
+"""Numbers as India writes them. Digits are the ones on banknotes and phones, in every language."""
+
+import re
+
+from babel import Locale
+from babel.numbers import format_decimal
+
+KG_PER_QUINTAL = 100
+_INDIA = Locale("en", "IN")
+_TYPED = re.compile(r"-?(\d+|\d{1,3}(,\d{2,3})*,\d{3})?(\.\d+)?")
+
+
+def read_number(text: str) -> float | None:
+    """A number as typed, in the digits of any script. "1,5" is None: it could mean two things."""
+    text = text.strip().replace("−", "-")
+    return float(text.replace(",", "")) if text.strip("-") and _TYPED.fullmatch(text) else None
+
+
+def grouped(value: float, decimals: int = 0) -> str:
+    """12,34,567"""
+    if 0 < value < 99_999:  # nearly every price, and grouped as in English
+        return f"{value:,.{decimals}f}"
+    whole, point, fraction = f"{abs(value):.{decimals}f}".partition(".")
+    return ("−" if round(value, decimals) < 0 else "") + format_decimal(int(whole), locale=_INDIA) + point + fraction
+
+
+def amount(value: float, decimals: int = 2) -> str:
+    """With decimals only where the value has them."""
+    return grouped(value, decimals).rstrip("0").rstrip(".") if decimals else grouped(value)
+
+
+def rupees(value: float) -> str:
+    return ("−₹" if round(value) < 0 else "₹") + grouped(abs(value))
+
+
+def rupees_per_kg(per_quintal: float) -> str:
+    """Paise are shown below Rs 100, where they matter."""
+    price = per_quintal / KG_PER_QUINTAL
+    return "₹" + grouped(price, 2 if price < 100 else 0).removesuffix(".00")

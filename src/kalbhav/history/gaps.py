@@ -1,0 +1,31 @@
+"""Arrays of prices or tonnes in which NaN is "no trade"."""
+
+import numpy as np
+
+
+def log_of(values: np.ndarray) -> np.ndarray:
+    """NaN for what is not above zero."""
+    return np.log(np.where(values > 0, values, np.nan))
+
+
+def carried_forward(values: np.ndarray) -> np.ndarray:
+    """Each day's newest value, along the last axis."""
+    return np.take_along_axis(values, last_traded_day(~np.isnan(values), never=0), axis=1)
+
+
+def carried_for(values: np.ndarray, most_days: int) -> np.ndarray:
+    """Each day's newest value, if that is no older than `most_days`."""
+    newest = last_traded_day(~np.isnan(values), never=0)
+    age = np.arange(values.shape[1]) - newest
+    return np.where(age <= most_days, np.take_along_axis(values, newest, axis=1), np.nan)
+
+
+def last_traded_day(traded: np.ndarray, never: int) -> np.ndarray:
+    """(series, days): the newest day up to each on which the series traded, or `never`, which is 0 or less."""
+    return np.maximum.accumulate(np.where(traded, np.arange(traded.shape[1], dtype=np.int32), never), axis=1)
+
+
+def last_quotes(prices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's last price, NaN if it has none, and its age in days: 1 for the day before the origin."""
+    age = np.argmax(~np.isnan(prices[:, ::-1]), axis=1) + 1
+    return prices[np.arange(len(prices)), -age], age
