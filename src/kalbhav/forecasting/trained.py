@@ -77,12 +77,12 @@ def train(name: str, history: History, settings: dict[str, Any] | None = None) -
 
 @dataclass(frozen=True)
 class ModelStore:
-    """Each model is an immutable folder, whose name sorts by when it was saved."""
+    """Each model is an immutable folder, whose name sorts in the order of saving."""
 
     folder: Path
 
     def save(self, trained: Trained) -> StoredModel:
-        folder = self.folder / f"{_slug(trained.name)}.{time.time_ns()}"
+        folder = self.folder / f"{_slug(trained.name)}.{self._next_stamp(trained.name)}"
         details = {
             "name": trained.name,
             "settings": full_settings(trained.model, trained.settings),
@@ -117,6 +117,10 @@ class ModelStore:
         """Delete all but the last few of a name. A folder that another process has open is left for next time."""
         for folder in self._folders(name)[:-keep]:
             _FORMAT.discard(folder)
+
+    def _next_stamp(self, name: str) -> int:
+        """The time, but after every earlier stamp: the clock may have been ahead when one of those was made."""
+        return max([time.time_ns(), *(int(folder.suffix[1:]) + 1 for folder in self._folders(name))])
 
     def _folders(self, name: str) -> list[Path]:
         return sorted(folder for folder in self.folder.glob(f"{_slug(name)}.*") if folder.suffix[1:].isdigit())
