@@ -6,7 +6,7 @@ Usage: python scripts/update_catalogs.py
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 import kalbhav
@@ -17,16 +17,17 @@ from kalbhav.answers.language.catalogs import LANGUAGES, SHIPPED, SOURCE_LANGUAG
 TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
 _TEMPLATES = "**/templates/*.html"
 _METHODS = [("answers/**.py", "python"), ("web/**.py", "python"), (_TEMPLATES, "jinja2.ext:babel_extract")]
+_KEYWORDS = {**DEFAULT_KEYWORDS, "say": None, "say_n": (1, 2)}
 # The pages never show these, or say them in their own words.
 _UNSAID = (Fault.OUT_OF_RANGE, Verdict.ADVISED)
 
 
-def extract_messages() -> dict[str, list[str]]:
-    """Each message, with the files that use it."""
-    used: dict[str, list[str]] = {}
+def extract_messages() -> dict[str | tuple[str, ...], list[str]]:
+    """Each message, or its singular and plural, with the files that use it."""
+    used: dict[str | tuple[str, ...], list[str]] = {}
     options = {_TEMPLATES: {"silent": "false", "newstyle_gettext": "true"}}
-    for path, _, message, *_ in extract_from_dir(Path(kalbhav.__file__).parent, _METHODS, options):
-        used.setdefault(str(message), []).append(Path(path).as_posix())
+    for path, _, message, *_ in extract_from_dir(Path(kalbhav.__file__).parent, _METHODS, options, _KEYWORDS):
+        used.setdefault(message, []).append(Path(path).as_posix())
     for code, sentence in SENTENCES.items():
         if code not in _UNSAID:
             used.setdefault(sentence, []).append("advice/english.py")

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from kalbhav.answers.language import numbers
 from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
 from kalbhav.names.languages import SHIPPED_NAMES
+from kalbhav.names.po_files import forms
 from kalbhav.names.sounds import skeleton, spoken_words
 from kalbhav.names.transliteration import BLOCKS, script_of, transliterate
 from kalbhav.runtime.errors import KalbhavError
@@ -20,12 +21,13 @@ _MEANT_IN_ROMAN = re.compile(r"English|GeoNames \(CC BY 4.0\)|°C|CSV|UTF-8|KB|f
 
 @pytest.fixture(scope="module")
 def messages():
-    return extract_messages()
+    return [form for message in extract_messages() for form in ([message] if isinstance(message, str) else message)]
 
 
 def entries(code, name):
     folder = SHIPPED if name == "messages.po" else SHIPPED_NAMES
-    return {entry.id: entry.string for entry in read_catalog(folder / code / name) if entry.id and not entry.fuzzy}
+    catalog = read_catalog(folder / code / name)
+    return dict(form for entry in catalog if entry.id and not entry.fuzzy for form in forms(entry))
 
 
 @pytest.mark.parametrize("code", TRANSLATED)
@@ -137,6 +139,21 @@ def test_an_operators_corrections_win_and_a_broken_one_is_named(tmp_path):
     messages.write_text('msgid "{count} km"\nmsgstr "{संख्या} किमी"\n', encoding="utf-8")
     with pytest.raises(KalbhavError, match=r"messages\.po, line 1.*placeholders"):
         Language("hi", tmp_path)
+
+
+def test_a_count_takes_the_form_that_its_language_gives_it(tmp_path):
+    for code in ("hi", "ta"):
+        (tmp_path / code).mkdir()
+        entry = 'msgid "{count} bag"\nmsgid_plural "{count} bags"\nmsgstr[0] "{count} one"\nmsgstr[1] "{count} many"\n'
+        (tmp_path / code / "messages.po").write_text(entry, encoding="utf-8")
+
+    def said(code):
+        language = Language(code, tmp_path)
+        return [language.say_n("{count} bag", "{count} bags", count) for count in (0.5, 1.001, 1.5, 120000)]
+
+    assert said("en") == ["0.5 bags", "1 bag", "1.5 bags", "1,20,000 bags"]
+    assert said("hi") == ["0.5 one", "1 one", "1.5 many", "1,20,000 many"]
+    assert said("ta") == ["0.5 many", "1 one", "1.5 many", "1,20,000 many"]
 
 
 def test_a_town_is_not_translated_as_the_crop_of_its_name():

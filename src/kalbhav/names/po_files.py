@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+from babel.messages.catalog import Message
 from babel.messages.pofile import PoFileError, read_po
 
 from kalbhav.runtime.errors import KalbhavError
@@ -27,11 +28,22 @@ def _entries(path: Path, content: bytes) -> Mapping[str, str]:
         catalog = read_po(content.decode("utf-8-sig").splitlines(), abort_invalid=True)
     except (PoFileError, UnicodeError) as error:
         raise KalbhavError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
-    entries = [entry for entry in catalog if entry.id and entry.string and not entry.fuzzy]
-    for entry in entries:
-        if placeholders(str(entry.id)) != placeholders(str(entry.string)):
-            raise KalbhavError(
-                f"{path}, line {entry.lineno}: the translation of {entry.id!r} must have the same {{placeholders}}, "
-                "untranslated."
-            )
-    return {str(entry.id): str(entry.string) for entry in entries}
+    entries = {}
+    for entry in catalog:
+        for source, translation in forms(entry):
+            if not (source and translation) or entry.fuzzy:
+                continue
+            if placeholders(source) != placeholders(translation):
+                raise KalbhavError(
+                    f"{path}, line {entry.lineno}: the translation of {source!r} must have the same {{placeholders}}, "
+                    "untranslated."
+                )
+            entries[source] = translation
+    return entries
+
+
+def forms(entry: Message) -> list[tuple[str, str]]:
+    """Each English form with its translation. All our languages have the same two, for one and for many."""
+    if entry.pluralizable:
+        return list(zip(entry.id, entry.string or (), strict=False))
+    return [(str(entry.id), str(entry.string or ""))]

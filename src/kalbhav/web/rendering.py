@@ -130,6 +130,7 @@ class Renderer:
         )
         environment.globals.update(
             _=language.say,
+            ngettext=language.say_n,
             language=language,
             languages=self.languages,
             in_every_language=in_every_language,

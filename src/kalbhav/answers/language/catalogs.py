@@ -8,6 +8,7 @@ from pathlib import Path
 from babel import Locale
 from babel.dates import format_date, get_day_names
 
+from kalbhav.answers.language.numbers import amount
 from kalbhav.names.languages import LANGUAGES, local_names
 from kalbhav.names.languages import SOURCE_LANGUAGE as SOURCE_LANGUAGE
 from kalbhav.names.po_files import placeholders as placeholders
@@ -33,11 +34,17 @@ class Language:
         self.crops = local_names(code, "crops", corrections)
         self.places = local_names(code, "places", corrections)
         self.weekdays = list(dict(sorted(get_day_names("abbreviated", locale=code).items())).values())
+        self._plural_form = Locale(code).plural_form
         self.day = lru_cache(maxsize=4096)(self._day)
 
     def say(self, message: str, /, **values: object) -> str:
         """Plain text. A page escapes it like any other, so neither a name nor a translation can be markup."""
         return self._messages.get(message, message).format_map(values)
+
+    def say_n(self, singular: str, plural: str, count: float, /, **values: object) -> str:
+        """The form that suits the count. Both forms have `{count}`, since in some languages 0 and 0.5 are singular."""
+        message = singular if self._plural_form(round(count, 2)) == "one" else plural
+        return self.say(message, **{"count": amount(count), **values})
 
     def _day(self, day: date, pattern: str = "d MMM") -> str:
         return format_date(day, pattern, locale=self.code)
