@@ -3,9 +3,10 @@
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.one_lot import advise
-from kalbhav.advice.results import Advice, RoomPlan, as_document
+from kalbhav.advice.results import Advice, as_document
 from kalbhav.advice.room.lots import Room, read_lots, room_table
 from kalbhav.advice.room.planning import plan_room
+from kalbhav.advice.room.records import RoomPlan
 
 __all__ = [
     "Advice",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import date
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -83,56 +84,6 @@ class Advice:
     defaults: list[Note]
 
 
-@dataclass(frozen=True)
-class Sale:
-    day: date
-    quintals: float
-
-
-@dataclass(frozen=True)
-class StoredLot:
-    line: int
-    farmer: str
-    series_id: str
-    market: str
-    commodity: str
-    variety: str | None
-    quintals: float
-    stored: float
-    sell_now: float
-    sales: list[Sale]  # of what is stored, by day
-    sell_order: int | None  # 1 for the lots that leave the room first
-    outcome: Outcome
-    cautions: list[Note]
-
-
-@dataclass(frozen=True)
-class FarmerShare:
-    farmer: str
-    quintals: float
-    stored: float
-    alone: Outcome
-    pooled: Outcome
-    pool_basis_points: int  # of the room's gain or loss; they add up to 10,000 when anything is stored
-
-
-@dataclass(frozen=True)
-class RoomPlan:
-    origin: date
-    today: date
-    model: str
-    simulated: bool
-    capacity: float
-    stored: float
-    pooled: bool
-    outcome: Outcome
-    tail_loss: int  # the mean loss in the worst tenth of cases (CVaR); negative if even those gain
-    lots: list[StoredLot]  # in the order of selling, then those that are not stored
-    farmers: list[FarmerShare]
-    cautions: list[Note]
-    defaults: list[Note]
-
-
 def as_document(record: Any) -> Any:
     """A record as plain values and dates, with each note's English sentence as its `text`."""
     if isinstance(record, list):
@@ -141,3 +92,10 @@ def as_document(record: Any) -> Any:
         return record
     document = {field.name: as_document(getattr(record, field.name)) for field in fields(record)}
     return document | {"text": record.text} if isinstance(record, Note) else document
+
+
+def __getattr__(name: str) -> Any:
+    """The room's records were released under this module's name."""
+    if name in ("FarmerShare", "RoomPlan", "Sale", "StoredLot"):
+        return getattr(import_module("kalbhav.advice.room.records"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

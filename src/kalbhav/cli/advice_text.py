@@ -1,4 +1,4 @@
-"""Advice, room plans and backtests as text for a terminal."""
+"""Advice and backtests as text for a terminal."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import polars as pl
 from kalbhav.advice.codes import Action, Caution
 from kalbhav.advice.english import SENTENCES
 from kalbhav.advice.notes import Note
-from kalbhav.advice.results import Advice, Outcome, Plan, RoomPlan
+from kalbhav.advice.results import Advice, Outcome, Plan
 from kalbhav.cli.text_table import text_table
 
 _HOLDS_SHOWN = 7
@@ -49,54 +49,6 @@ def advice_text(advice: Advice) -> str:
         ]
         lines += ["", "Markets that pay less or are likely shut:", _table(rows, _MARKETS_SHOWN)]
     return "\n".join([*lines, *_listed("Defaults used, which options can change", advice.defaults)])
-
-
-def room_text(plan: RoomPlan) -> str:
-    lots = [
-        {
-            "order": lot.sell_order,
-            "farmer": lot.farmer,
-            "crop": lot.commodity,
-            "market": lot.market,
-            "sell now": float(lot.sell_now),
-            "store": float(lot.stored),
-            "then sell": ", ".join(f"{sale.quintals:g} on {sale.day:%a %d %b}" for sale in lot.sales) or None,
-            "gain": lot.outcome.expected_gain,
-        }
-        for lot in plan.lots
-    ]
-    marks, general = _marks_apart(plan.cautions)
-    lines = [
-        f"Store {plan.stored:,g} quintals of the room's {plan.capacity:,g} on {plan.today}, and sell the rest now.",
-        *marks,
-        *_outcome_lines(plan.outcome),
-        "",
-        _table(lots),
-    ]
-    if plan.stored:
-        farmers = [
-            {
-                "farmer": share.farmer,
-                "stored": float(share.stored),
-                "gain": share.alone.expected_gain,
-                "bad case alone": share.alone.bad_case,
-                "% worse alone": round(100 * share.alone.chance_worse),
-                "% of pool": share.pool_basis_points / 100,
-                "bad case pooled": share.pooled.bad_case,
-                "% worse pooled": round(100 * share.pooled.chance_worse),
-            }
-            for share in plan.farmers
-        ]
-        title = (
-            "The plan is pooled." if plan.pooled else "Each farmer bears their own risk; --pool plans for sharing it."
-        )
-        lines += ["", title, _table(farmers)]
-    lines_of: dict[str, list[int]] = {}
-    for lot in plan.lots:
-        for caution in lot.cautions:
-            lines_of.setdefault(caution.text, []).append(lot.line)
-    cautions = [f"Line {', '.join(map(str, sorted(numbers)))}: {text}" for text, numbers in lines_of.items()]
-    return "\n".join([*lines, *_listed("Take care", [*general, *cautions]), *_listed("Defaults used", plan.defaults)])
 
 
 def backtest_text(summary: pl.DataFrame) -> str:

@@ -5,23 +5,20 @@ from datetime import date
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from starlette.datastructures import UploadFile
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from kalbhav.advice import room_table
 from kalbhav.answers.addresses import way_up
 from kalbhav.answers.language.catalogs import LANGUAGES, N_, preferred
 from kalbhav.answers.language.numbers import read_number
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
-from kalbhav.tables.writing import without_formulas
+from kalbhav.web import cooperative
 from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
 from kalbhav.web.context import Context
-from kalbhav.web.guards import LARGEST_BODY, LONGEST_SEARCH
+from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.live import Served
-from kalbhav.web.pages import advice, board, finding, forecast, notices, room
+from kalbhav.web.pages import advice, board, finding, forecast, notices
 from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Refusal
 
@@ -101,7 +98,7 @@ class _Visit:
     async def _page(self) -> Page | Response:
         context, request, today = self._context, self._request, self._today
         kind, _, name = self._path.removesuffix(".html").partition("/")
-        if not self._known_language or (request.method == "POST" and kind != "room"):
+        if not self._known_language or (request.method == "POST" and kind not in cooperative.KINDS):
             raise finding.not_found()
         if self._path == "offline.html":
             return notices.offline()
@@ -135,40 +132,8 @@ class _Visit:
                 return await context.lookups.run(request, lambda: finding.search(served.search, text))
             case "near", "":
                 return finding.near(catalog, read_number(query.get("lat", "")), read_number(query.get("lon", "")))
-            case "room", "":
-                return Page("choose_room", "room.html")
-            case "room", _:
-                return await self._room(served, name)
+            case _ if kind in cooperative.KINDS:
+                return await cooperative.answer(context, request, served, kind, name, self._code, today)
             case "board", _:
                 return board.board(catalog, name, today, query.getlist("crop"))
         return found({"state": finding.state, "market": finding.market, "crop": finding.crop}.get(kind))(catalog, name)
-
-    async def _room(self, served: Served, name: str) -> Page | Response:
-        market, languages = found(served.catalog.market(name)), self._context.renderer.languages.values()
-        if self._request.method != "POST":
-            return room.room(served.catalog, market, self._today, {}, languages)
-        typed = await _posted(self._request)
-        page = await self._context.room_plans.run(
-            self._request, lambda: room.room(served.catalog, market, self._today, typed, languages)
-        )
-        if "download" not in typed or not page.values["plan"]:
-            return page
-        # The byte-order mark makes Excel read farmers' names in Indian scripts.
-        table = without_formulas(room_table(page.values["plan"]).lazy()).collect().write_csv().encode("utf-8-sig")
-        return Response(
-            table, headers={"content-disposition": 'attachment; filename="plan.csv"'}, media_type="text/csv"
-        )
-
-
-async def _posted(request: Request) -> dict[str, str]:
-    """The form's fields. An uploaded file takes the place of the typed lots."""
-    try:
-        async with request.form(max_files=1, max_fields=20) as form:
-            typed = {name: value for name, value in form.items() if isinstance(value, str)}
-            upload = form.get("file")
-            if isinstance(upload, UploadFile) and upload.filename:
-                typed["lots"] = (await upload.read()).decode("utf-8-sig")
-    except (HTTPException, UnicodeError) as error:
-        message = N_("That file cannot be read. Save it as CSV (UTF-8), under {count} KB, or paste its rows.")
-        raise Refusal(getattr(error, "status_code", 400), message, count=LARGEST_BODY // 1024) from error
-    return {"lots": ""} | typed

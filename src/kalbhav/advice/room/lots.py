@@ -9,7 +9,7 @@ import polars as pl
 from kalbhav.advice.codes import Fault
 from kalbhav.advice.lot import check_ranges
 from kalbhav.advice.notes import AdviceError, note
-from kalbhav.advice.results import RoomPlan
+from kalbhav.advice.room.records import RoomPlan
 from kalbhav.names.lookup import find_series
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.tables.user_table import Column, read_table

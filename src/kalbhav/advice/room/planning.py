@@ -14,10 +14,11 @@ from kalbhav.advice.figures import cost
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError, Note, note
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.results import FarmerShare, Outcome, RoomPlan, Sale, StoredLot
+from kalbhav.advice.results import Outcome
 from kalbhav.advice.room.lots import LotLine, Room, find_lots
 from kalbhav.advice.room.pooling import pool
 from kalbhav.advice.room.program import Program, solve, tail_loss
+from kalbhav.advice.room.records import FarmerShare, RoomPlan, Sale, StoredLot
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks, settle_terms
 from kalbhav.names.lookup import most_traded

@@ -9,8 +9,8 @@ from typing import Any
 
 from kalbhav.advice import Room, plan_room, read_lots
 from kalbhav.advice.notes import AdviceError
-from kalbhav.advice.results import RoomPlan
 from kalbhav.advice.room.lots import LotLine
+from kalbhav.advice.room.records import RoomPlan
 from kalbhav.answers.catalog import Catalog, Market
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.names.spelling import plain
