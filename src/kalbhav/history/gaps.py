@@ -8,6 +8,16 @@ def log_of(values: np.ndarray) -> np.ndarray:
     return np.log(np.where(values > 0, values, np.nan))
 
 
+def median_of(values: np.ndarray) -> np.ndarray:
+    """Along the last axis, and NaN where there is no value. It is many times quicker than `np.nanmedian`."""
+    if not values.shape[-1]:
+        return np.full(values.shape[:-1], np.nan, values.dtype)
+    ordered = np.sort(values, axis=-1)
+    count = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    low, high = (np.take_along_axis(ordered, middle, axis=-1) for middle in ((count - 1) // 2, count // 2))
+    return (low + high)[..., 0] / 2
+
+
 def carried_forward(values: np.ndarray) -> np.ndarray:
     """Each day's newest value, along the last axis."""
     return np.take_along_axis(values, last_traded_day(~np.isnan(values), never=0), axis=1)

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -11,10 +11,13 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import CaseTable, Support
+from kalbhav.history import History
 from kalbhav.outlook import Outlook
+from kalbhav.release.past import PastPrices, read_past, write_past
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.stored import Format, discard
+from kalbhav.sources.support_prices import SupportPrice, SupportPrices
 
 RELEASE = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
 _ARRAYS = ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals")
@@ -27,6 +30,8 @@ class Release:
     folder: Path
     outlook: Outlook
     redirects: dict[str, str]  # the key that each merged market or series now goes by
+    past: PastPrices | None = None
+    support_prices: SupportPrices = field(default_factory=SupportPrices)
 
     def imputed_prices(self) -> pl.DataFrame | None:
         """The prices that the model filled in, if it does that. They were never quoted."""
@@ -64,8 +69,11 @@ def write_release(
     redirects: Mapping[str, str],
     imputed: pl.DataFrame | None = None,
     made_from: str | None = None,
+    *,
+    history: History | None = None,
+    support_prices: SupportPrices | None = None,
 ) -> str:
-    """Store a release without making it live, and return its id."""
+    """Store a release without making it live, and return its id. `history` is the outlook's, and gives past prices."""
     release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
     arrays = {name: np.asarray(getattr(outlook, name), np.float32) for name in _ARRAYS}
     if support := outlook.support:
@@ -81,6 +89,7 @@ def write_release(
         "simulated": outlook.simulated,
         "case_table": support.table.fingerprint if support else None,
         "made_from": made_from,
+        "added_support_prices": support_prices.added if support_prices else [],
     }
     home.releases.mkdir(parents=True, exist_ok=True)
     unpublished_mark(home, release_id).touch()
@@ -91,6 +100,8 @@ def write_release(
         (draft / "redirects.json").write_text(json.dumps(dict(redirects)), encoding="utf-8")
         if imputed is not None:
             imputed.with_columns(imputed=True).write_parquet(draft / _IMPUTED)
+        if history:
+            write_past(draft, outlook, history)
     return release_id
 
 
@@ -118,7 +129,9 @@ def read_release(home: Home, release_id: str) -> Release:
         case_share=details.get("case_share", 1.0),
         **{name: mapped(name) for name in _ARRAYS},
     )
-    return Release(release_id, folder, outlook, json.loads((folder / "redirects.json").read_bytes()))
+    redirects = json.loads((folder / "redirects.json").read_bytes())
+    support_prices = SupportPrices(SupportPrice(*row) for row in details.get("added_support_prices", ()))
+    return Release(release_id, folder, outlook, redirects, read_past(folder), support_prices)
 
 
 def _store_once(table: CaseTable, folder: Path) -> None:

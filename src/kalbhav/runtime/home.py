@@ -47,6 +47,10 @@ class Home:
         return self.root / "coordinates.csv"
 
     @property
+    def support_prices(self) -> Path:
+        return self.root / "support_prices.csv"
+
+    @property
     def settings(self) -> Path:
         return self.root / "settings.toml"
 

@@ -27,7 +27,7 @@ _RESTORING = "restoring"
 def _stores(home: Home) -> list[Path]:
     """All that cannot be made again, and the models, which spare a restored home its training."""
     operators_own = [home.inbox, home.covariates, home.aliases, home.coordinates, corrections_folder(home)]
-    return [home.archive, home.models, ledger_folder(home), *operators_own]
+    return [home.archive, home.models, ledger_folder(home), *operators_own, home.support_prices]
 
 
 def back_up(home: Home, folder: Path) -> None:

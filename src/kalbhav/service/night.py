@@ -33,6 +33,7 @@ from kalbhav.runtime.stored import sweep_drafts
 from kalbhav.service import run_log
 from kalbhav.service.acquiring import acquire
 from kalbhav.service.checks import run_checks
+from kalbhav.service.extras import release_extras
 from kalbhav.service.lock import sole_run
 from kalbhav.service.report import Outcome, Report, explained, send
 from kalbhav.service.retraining import current_model
@@ -77,7 +78,8 @@ class _Night:
                 trained, outlook, imputed = self._predict(history)
             with self._step("archive"):
                 made_from = provenance(fingerprint, history.origin, trained.folder) if trained.folder else None
-                release_id = write_release(self._home, outlook, self._redirects, imputed, made_from)
+                extras = release_extras(self._home, outlook, history, self._noting)
+                release_id = write_release(self._home, outlook, self._redirects, imputed, made_from, **extras)
             with self._step("check and publish"):
                 self._check_and_publish(read_release(self._home, release_id))
         except Exception as error:

@@ -8,6 +8,7 @@ from kalbhav.outlook import Outlook
 from kalbhav.release.folder import Release, read_release, write_release
 from kalbhav.release.live import make_live
 from kalbhav.runtime.home import Home
+from kalbhav.service.extras import release_extras
 from kalbhav.service.lock import sole_run
 from kalbhav.service.scoring import keep_forecasts
 
@@ -17,7 +18,8 @@ def publish(home: Home, outlook: Outlook, redirects: Mapping[str, str] | None = 
     with sole_run(home):
         archive = Archive(home)
         made_from = None if archive.is_empty else provenance(archive.fingerprint(), outlook.origin)
-        release = read_release(home, write_release(home, outlook, redirects or {}, made_from=made_from))
+        extras = release_extras(home, outlook, None if archive.is_empty else archive.history(outlook.origin))
+        release = read_release(home, write_release(home, outlook, redirects or {}, made_from=made_from, **extras))
         make_live(home, release)
         keep_forecasts(home, release.outlook)
     return release

@@ -1,0 +1,23 @@
+"""What a release holds beside the daily forecasts. Those can go out without any of it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from kalbhav.history import History
+from kalbhav.outlook import Outlook
+from kalbhav.runtime.home import Home
+from kalbhav.sources.support_prices import load_support_prices
+
+
+def release_extras(
+    home: Home,
+    outlook: Outlook,
+    history: History | None,
+    attempt: Callable[[str], AbstractContextManager[Any]] = nullcontext,
+) -> dict[str, Any]:
+    """Keywords for `write_release`. Each part is made within `attempt`, which may report its failure and go on."""
+    extras: dict[str, Any] = {"history": history}
+    with attempt("The added support prices were left out"):
+        extras["support_prices"] = load_support_prices(home.support_prices)
+    return extras
