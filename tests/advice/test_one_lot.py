@@ -202,7 +202,7 @@ def test_an_older_forecast_plans_from_today():
     assert advice_for(Market(), today=day(300)).today == MONDAY
 
 
-@pytest.mark.parametrize("name", sorted(set(RANGES) - {"capacity", "fair_share_percent"}))
+@pytest.mark.parametrize("name", sorted(set(RANGES) - {"capacity", "fair_share_percent", "kg_each"}))
 @pytest.mark.parametrize("value", [nan, inf, -inf, -50, 1e12])
 def test_a_senseless_number_is_refused_by_name(name, value):
     with pytest.raises(AdviceError, match=f"The {FIELDS[name]} cannot be"):

@@ -80,3 +80,5 @@ class Fault(StrEnum):
     NO_WEIGHT = auto()
     NO_MARKET = auto()
     NO_FORECAST = auto()
+    UNREADABLE_QUANTITY = auto()
+    PRICED_BY_COUNT = auto()

@@ -72,11 +72,14 @@ SENTENCES: dict[str, str] = {
     Fault.NO_WEIGHT: "The lot has no weight. Give it in a column named quintals, kg or tonnes.",
     Fault.NO_MARKET: "The lot has no market. Give one for the room, or in a column named market.",
     Fault.NO_FORECAST: "There is no forecast for {commodity} at {market}. Check both names.",
+    Fault.UNREADABLE_QUANTITY: "“{typed}” is not a quantity. Write it like 150 kg, 8 crates, 20 bags or 10 quintals.",
+    Fault.PRICED_BY_COUNT: "{commodity} is priced by number and not by weight, so there is no advice for it.",
 }
 
 # What Fault.OUT_OF_RANGE calls each `field`.
 FIELDS = {
     "quintals": "quantity in quintals",
+    "kg_each": "weight of one crate, bag or maund in kg",
     "fee": "storage fee in Rs a quintal a day",
     "flat_fee": "flat storage fee in Rs a quintal",
     "room_temperature": "room temperature in °C",

@@ -31,19 +31,19 @@ def keeping(commodity: str, storage: Storage) -> Keeping | None:
 
 @cache
 def cost(name: str) -> Cost:
-    return next(Cost(float(row["figure"]), row["source"]) for row in _rows("costs.csv") if row["cost"] == name)
+    return next(Cost(float(row["figure"]), row["source"]) for row in data_rows("costs.csv") if row["cost"] == name)
 
 
 @cache
 def _keepings() -> dict[tuple[str, Storage], Keeping]:
     found: dict[tuple[str, Storage], Keeping] = {}
-    for row in _rows("storage.csv"):
+    for row in data_rows("storage.csv"):
         coldest, warmest, drying, rot = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
         figures = Keeping(int(row["keeps_days"]), coldest, warmest, drying, rot, row["source"])
         found |= {(plain(name), Storage(row["storage"])): figures for name in row["commodities"].split("|")}
     return found
 
 
-def _rows(name: str) -> list[dict[str, str]]:
+def data_rows(name: str) -> list[dict[str, str]]:
     text = (files("kalbhav.advice") / "data" / name).read_text(encoding="utf-8")
     return list(csv.DictReader(text.splitlines()))

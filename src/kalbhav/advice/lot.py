@@ -12,6 +12,7 @@ from kalbhav.advice.notes import AdviceError, note
 # The lowest and highest value of each number that a user can give.
 RANGES = {
     "quintals": (0.01, 10_000.0),
+    "kg_each": (1.0, 200.0),
     "fee": (0.0, 1_000.0),
     "flat_fee": (0.0, 10_000.0),
     "room_temperature": (-30.0, 40.0),
@@ -58,7 +59,7 @@ class Lot:
     def __post_init__(self) -> None:
         check_ranges(self)
         for km in (self.markets or {}).values():
-            _check_range("market_km", km)
+            check_range("market_km", km)
         if self.room_temperature is not None and self.storage not in (None, Storage.COLD):
             raise AdviceError(note(Fault.TEMPERATURE_WITHOUT_COLD))
 
@@ -66,10 +67,10 @@ class Lot:
 def check_ranges(record: Any) -> None:
     for field in fields(record):
         if field.name in RANGES:
-            _check_range(field.name, getattr(record, field.name))
+            check_range(field.name, getattr(record, field.name))
 
 
-def _check_range(name: str, value: float | None) -> None:
+def check_range(name: str, value: float | None) -> None:
     low, high = RANGES[name]
     if value is not None and not low <= value <= high:
         raise AdviceError(note(Fault.OUT_OF_RANGE, field=name, value=value, low=low, high=high))

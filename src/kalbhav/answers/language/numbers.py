@@ -1,19 +1,12 @@
 """Numbers as India writes them. Digits are the ones on banknotes and phones, in every language."""
 
-import re
-
 from babel import Locale
 from babel.numbers import format_decimal
 
+from kalbhav.tables.typed import read_number as read_number
+
 KG_PER_QUINTAL = 100
 _INDIA = Locale("en", "IN")
-_TYPED = re.compile(r"-?(\d+|\d{1,3}(,\d{2,3})*,\d{3})?(\.\d+)?")
-
-
-def read_number(text: str) -> float | None:
-    """A number as typed, in the digits of any script. "1,5" is None: it could mean two things."""
-    text = text.strip().replace("−", "-")
-    return float(text.replace(",", "")) if text.strip("-") and _TYPED.fullmatch(text) else None
 
 
 def grouped(value: float, decimals: int = 0) -> str:

@@ -1,0 +1,125 @@
+"""A lot's size as a farmer says it: `150 किलो`, `8 crates of 25 kg`, `2 quintals 40 kg`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from kalbhav.advice.codes import Fault
+from kalbhav.advice.lot import check_range
+from kalbhav.advice.notes import AdviceError, note
+from kalbhav.names.spelling import plain, plain_state
+from kalbhav.tables.typed import read_number
+
+KG_PER_QUINTAL = 100
+LONGEST_QUANTITY = 60
+
+
+class Unit(StrEnum):
+    QUINTAL = auto()
+    KG = auto()
+    TONNE = auto()
+    CRATE = auto()
+    BAG = auto()
+    MAUND = auto()
+
+
+_FIXED_KG = {Unit.KG: 1.0, Unit.QUINTAL: 100.0, Unit.TONNE: 1000.0}
+# These differ from place to place, so an answer always shows the weight that it took. docs/advice.md has the sources.
+_USUAL_KG = {Unit.CRATE: 20.0, Unit.BAG: 50.0, Unit.MAUND: 37.32}
+_GUJARAT_MAUND_KG = 20.0
+
+_WORDS = {
+    Unit.KG: """kg kgs kilo kilos kilogram kilograms kilogramme kilogrammes किलो किलोग्राम किलोग्रॅम किग्रा केजी
+        ಕೆಜಿ ಕಿಲೋ ಕಿಲೊ ಕಿಲೋಗ್ರಾಂ କିଲୋ କେଜି କିଗ୍ରା କିଲୋଗ୍ରାମ கிலோ கிகி கிலோகிராம்""",
+    Unit.QUINTAL: """q qt qtl qtls qntl qntls quintal quintals quintel kwintal kuntal क्विंटल क्विन्टल कुंतल कुन्तल कुंटल क्विं
+        ಕ್ವಿಂಟಲ್ ಕ್ವಿಂಟಾಲ್ ಕ್ವಿಂಟಲ କ୍ୱିଣ୍ଟାଲ କ୍ୱିଣ୍ଟାଲ୍ କ୍ବିଣ୍ଟାଲ କୁଇଣ୍ଟାଲ குவிண்டால் குவின்டால்""",
+    Unit.TONNE: "t mt ton tons tonne tonnes टन ಟನ್ ଟନ ଟନ୍ டன்",
+    Unit.CRATE: """crate crates caret carets box boxes peti क्रेट क्रेट्स कैरेट कॅरेट पेटी पेटियां पेटियाँ पेट्या
+        ಕ್ರೇಟ್ ಕ್ರೇಟು ಬಾಕ್ಸ್ ಪೆಟ್ಟಿಗೆ କ୍ରେଟ କ୍ରେଟ୍ ପେଟି கிரேட் கிரேடு பெட்டி பெட்டிகள்""",
+    Unit.BAG: """bag bags sack sacks bori bora katta बोरी बोरा बोरे बोरियां बोरियाँ कट्टा कट्टे बैग पोते पोती पोतं गोणी गोण्या
+        ಚೀಲ ಚೀಲಗಳು ಮೂಟೆ ବସ୍ତା மூட்டை மூட்டைகள் சாக்கு""",
+    Unit.MAUND: "maund maunds man mann मन मण ಮಣ ମହଣ மணங்கு மணு",
+}
+_UNIT_OF = {plain(word): unit for unit, words in _WORDS.items() for word in words.split()}
+# Words that only link a count to the weight of each.
+_LINKS = frozenset({"of", "each", "x", "and", "की", "के", "का", "वाली", "वाले", "और"})
+_TOKENS = re.compile(r"\.?\d(?:[\d,.]*\d)?|[^\d\s,()×*@]+|[×*@]")
+
+# Agmarknet quotes these for a head, a hundred or a thousand, whatever its heading says.
+_COUNTED = """Bull; Calf; Cock; Cow; Duck; Egg; Goat; He Buffalo; Hen; Ox; Pigs; Ram; She Buffalo; She Goat; Sheep;
+    Coconut; Tender Coconut"""
+_PRICED_BY_COUNT = frozenset(map(plain, _COUNTED.split(";")))
+
+
+@dataclass(frozen=True)
+class Quantity:
+    count: float
+    unit: Unit
+    kg_each: float  # in one of the unit
+
+    @property
+    def quintals(self) -> float:
+        return round(self.count * self.kg_each / KG_PER_QUINTAL, 4)
+
+    @property
+    def weight_varies(self) -> bool:
+        return self.unit in _USUAL_KG
+
+
+def unit_named(word: str) -> Unit | None:
+    return _UNIT_OF.get(plain(word))
+
+
+def kg_in(unit: Unit, state: str | None = None, kg_each: float | None = None) -> float:
+    """`kg_each` is the user's own weight for a crate, bag or maund."""
+    if unit in _FIXED_KG:
+        return _FIXED_KG[unit]
+    check_range("kg_each", kg_each)
+    in_gujarat = unit is Unit.MAUND and plain_state(state or "") == "gujarat"
+    return kg_each or (_GUJARAT_MAUND_KG if in_gujarat else _USUAL_KG[unit])
+
+
+def read_quantity(
+    typed: str, unit: Unit = Unit.QUINTAL, state: str | None = None, kg_each: float | None = None
+) -> Quantity:
+    """`unit` is that of a bare number. A unit or a weight in the text wins over the arguments."""
+    match _amounts(typed):
+        case [(count, named)]:
+            unit = named or unit
+        case [(count, named), (weight, Unit.KG)] | [(weight, Unit.KG), (count, named)] if named in _USUAL_KG:
+            unit, kg_each = named, weight
+        case [(count, Unit.QUINTAL), (kg, Unit.KG)] if kg < KG_PER_QUINTAL:
+            unit, count = Unit.QUINTAL, count + kg / KG_PER_QUINTAL
+        case [(count, None), (kg_each, Unit.KG), (_, named)] if named in _USUAL_KG:
+            unit = named
+        case _:
+            raise AdviceError(note(Fault.UNREADABLE_QUANTITY, typed=typed.strip()[:LONGEST_QUANTITY]))
+    quantity = Quantity(count, unit, kg_in(unit, state, kg_each))
+    check_range("quintals", quantity.quintals)
+    return quantity
+
+
+def check_weighed(commodity: str) -> None:
+    if plain(commodity) in _PRICED_BY_COUNT:
+        raise AdviceError(note(Fault.PRICED_BY_COUNT, commodity=commodity))
+
+
+def _amounts(typed: str) -> list[tuple[float, Unit | None]]:
+    """Each number with the unit that follows it. Empty if anything else stands in the text."""
+    if len(typed) > LONGEST_QUANTITY:
+        return []
+    amounts: list[tuple[float, Unit | None]] = []
+    for token in _TOKENS.findall(unicodedata.normalize("NFKC", typed)):
+        if (number := read_number(token)) is not None:
+            amounts.append((number, None))
+        elif amounts and (unit := unit_named(token)):
+            if amounts[-1][1] is None:
+                amounts[-1] = (amounts[-1][0], unit)
+            elif len(amounts) == 2:  # the crates of "8 x 25 kg crates"
+                amounts.append((0, unit))
+            else:
+                return []
+        elif token not in "×*@" and plain(token) not in _LINKS:
+            return []
+    return amounts
