@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from kalbhav.runtime.errors import KalbhavError
-from kalbhav.tables.user_table import Column, read_table
+from kalbhav.tables.user_table import Column, read_table, read_user_table
 from tests.sources.reading import workbook, written
 
 LOTS = [
@@ -67,3 +67,21 @@ def test_a_faulty_table_names_the_line_the_value_and_the_way_out(tmp_path, text,
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(KalbhavError, match=r"Cannot read .*lots\.csv"):
         read_table(tmp_path / "lots.csv", LOTS)
+
+
+def test_a_column_can_be_named_in_any_script_and_another_ignored(tmp_path):
+    path = written(tmp_path, "ରୈତ / Farmer,ଓଜନ,Qty\nAsha,4,9")
+    assert read_table(path, LOTS, named={"quintals": "ଓଜନ"}).row(0)[1:3] == ("Asha", 4)
+    assert read_table(path, LOTS, others="number", ignore=["ଓଜନ"]).columns == ["line", "owner", "quintals", "stored"]
+    with pytest.raises(KalbhavError, match="no heading 'Wt'"):
+        read_table(path, LOTS, named={"quintals": "Wt"})
+    with pytest.raises(KalbhavError, match="Choose from owner, quintals, stored"):
+        read_table(path, LOTS, named={"mass": "Qty"})
+
+
+def test_what_was_left_unused_is_handed_back_row_by_row(tmp_path):
+    text = "In the shed\nowner,Qty (q),Unit,Phone,Spare\nAsha,4,kg,98,\nFarmer,Qty\nRavi,3"
+    table = read_user_table(written(tmp_path, text), LOTS, ignore=["phone"])
+    assert table.unused.to_dict(as_series=False) == {"Unit": ["kg", None]}
+    assert table.headings.rows() == [("owner", "Qty (q)", None), ("Farmer", "Qty", None)]
+    assert table.titles == ["In the shed"]

@@ -1,23 +1,27 @@
 """Which wanted column a heading names."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from kalbhav.runtime import limits
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.tables.cells import quoted
+from kalbhav.tables.words import INDIC, KILOGRAM, PER, QUINTAL, RUPEES, TONNE, folded
 
 Kind = Literal["text", "number", "date"]
 
 _BREAKS = re.compile(r"[\s!-/:-@\[-`{-~\ufeff\u200b‘’“”–—]+")
 _BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
-_PER_UNIT = re.compile(r"(/|\bper\b|\bprati\b|प्रति)\s*(\d+\s*)?[^\s()\[\]]+(\s+(bags?|nuts?))?")
+_PER_UNIT = re.compile(rf"(/|(?<![^\s(]){PER}(?![a-z]))\s*(\d+\s*)?[^\s()\[\]]+(\s+(bags?|nuts?))?")
 _ASIDE = re.compile(
-    r"rs|inr|₹|rupees?|रु|रुपये|in|of|the|on|to|from|name|dd|mm|yy(yy)?|\d+(kgs?)?|kgs?|kilos?|q|qtls?|quintals?"
-    r"|metric|mt|t|tonnes?|tons?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    rf"{RUPEES}|{PER}|\d*(?:{KILOGRAM}|{QUINTAL}|{TONNE})|in|of|the|on|to|from|name|s|dd|mm|yy(yy)?|\d+|metric"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|"
+    + folded("में|का|की|के|नाम|नाव|ಹೆಸರು|ନାମ|பெயர்|പേര്|નામ|ਨਾਮ|ਨਾਂ|ਦਾ|పేరు|নাম")
 )
+_SCRIPTS = (re.compile(f"[{INDIC}]+"), re.compile("[A-Za-z]+"))
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,21 @@ class Column:
 
 def plain(heading: str) -> str:
     """A heading in lower case, with spaces between its words."""
-    text = unicodedata.normalize("NFKC", heading).replace("_x0020_", " ").replace("_", " ")
+    text = folded(heading).replace("_x0020_", " ").replace("_", " ")
     return re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).casefold()
 
 
 def _words(text: str) -> list[str]:
     return [word for word in _BREAKS.split(text) if word]
+
+
+def words_of(heading: str) -> list[str]:
+    return _words(plain(heading))
+
+
+def as_typed(heading: str) -> str:
+    """Equal for a heading and for what a user would type to name it."""
+    return "".join(words_of(heading)) or heading.strip()
 
 
 def _keys(words: list[str]) -> tuple[str, str]:
@@ -58,27 +71,58 @@ def _readings(heading: str) -> list[list[str]]:
 
 
 class Vocabulary:
-    """The wanted columns, by every heading that names one."""
+    """The wanted columns, by every heading that names one. The user's word comes first: `named` gives a column its
+    heading, and the `ignored` headings name nothing."""
 
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(
+        self, columns: Sequence[Column], named: Mapping[str, str] | None = None, ignored: Collection[str] = ()
+    ) -> None:
         self.columns = {column.name: column for column in columns}
         self._known: dict[str, tuple[str, int]] = {}
         for column in columns:
             for rank, spelling in enumerate([column.name, *column.spellings]):
-                for key in _keys(_words(plain(spelling))):
+                for key in _keys(words_of(spelling)):
                     if key not in self._known or rank < self._known[key][1]:
                         self._known[key] = (column.name, rank)
+        self.named = {self._role(role): heading for role, heading in (named or {}).items()}
+        self._roles = {as_typed(heading): name for name, heading in self.named.items()}
+        self._ignored = set(map(as_typed, ignored))
+        if len(self._roles) < len(named or {}) or self._ignored & self._roles.keys():
+            raise KalbhavError("Give each column one heading, and each heading one use.")
         self.meaning = lru_cache(maxsize=4096)(self._meaning)
+
+    def ignores(self, heading: str) -> bool:
+        return bool(self._ignored) and as_typed(heading) in self._ignored
+
+    def _role(self, role: str) -> str:
+        if meaning := self._usual_meaning(role):
+            return meaning[0]
+        raise KalbhavError(f"{quoted(role)} is no column's role. Choose from {', '.join(self.columns)}.")
 
     def _meaning(self, heading: str | None) -> tuple[str, tuple[int, int]] | None:
         """The column that the heading names, and how well: lower is better."""
-        if heading and len(heading) <= limits.NAME_LENGTH:
-            for looseness, words in enumerate(_readings(heading)):
-                for key in _keys(words):
-                    if key in self._known:
-                        name, rank = self._known[key]
-                        return name, (rank, looseness)
+        if not heading or len(heading) > limits.NAME_LENGTH or self.ignores(heading):
+            return None
+        if self._roles and (name := self._roles.get(as_typed(heading))):
+            return name, (-1, 0)
+        return self._in_two_languages(heading) or self._usual_meaning(heading)
+
+    def _usual_meaning(self, heading: str) -> tuple[str, tuple[int, int]] | None:
+        for looseness, words in enumerate(_readings(heading)):
+            for key in _keys(words):
+                if key in self._known:
+                    name, rank = self._known[key]
+                    return name, (rank, looseness)
         return None
+
+    def _in_two_languages(self, heading: str) -> tuple[str, tuple[int, int]] | None:
+        """Such as `मंडी / Market`. A figure goes by its English, since an unknown word may qualify it."""
+        if not all(script.search(heading) for script in _SCRIPTS):
+            return None
+        english, indian = (self._usual_meaning(script.sub(" ", heading).strip(" /|-")) for script in _SCRIPTS)
+        if english and indian and english[0] != indian[0]:
+            return None
+        return english or (indian if indian and not self.is_figure(indian[0]) else None)
 
     def match(self, headings: Sequence[str | None]) -> dict[str, list[int]]:
         """For each column found, the positions of the headings that name it best. More than one is a tie."""

@@ -10,10 +10,11 @@ import polars as pl
 from kalbhav.runtime import limits
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.tables.cells import matching, no_text, quoted
-from kalbhav.tables.columns import Vocabulary
+from kalbhav.tables.columns import Vocabulary, as_typed
 from kalbhav.tables.containers.grid import Grid, Row
 
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
+_NUMBER = re.compile(r"[\d.,]+")
 _TOTAL = (
     r"(?i)\b(grand|sub)?totals?\W*$|^\W*(कुल|योग|कुल योग|एकूण)\W*$"
     r"|^\W*totals?( for| of| arrivals?| records?| rows?|\s*[-:(=])"
@@ -40,6 +41,11 @@ class Header:
             if len(positions) > 1:
                 rivals = " and ".join(quoted(self.headings[position]) for position in positions[:2])
                 raise KalbhavError(f"Both {rivals} could be its {name.replace('_', ' ')} column. {way_out}")
+
+    def unused(self) -> dict[int, str]:
+        """The headings that name no wanted column, by position."""
+        taken = {position for positions in self.positions.values() for position in positions}
+        return {at: heading for at, heading in enumerate(self.headings) if heading and at not in taken}
 
     def __str__(self) -> str:
         named = [quoted(heading) for heading in self.headings if heading]
@@ -89,6 +95,14 @@ class Table:
                 pattern = _TOTAL if position in positions(details) else f"{_TOTAL}|{_AVERAGE}"
                 found = found | matching(self.body.column(position), pattern)
         return found
+
+
+def check_named(vocabulary: Vocabulary, headers: Sequence[Header]) -> None:
+    """A heading that the user named must be there, or a slip of the pen would pass unseen."""
+    seen = {as_typed(heading) for header in headers for heading in header.headings if heading}
+    for heading in vocabulary.named.values():
+        if headers and as_typed(heading) not in seen:
+            raise KalbhavError(f"It has no heading {quoted(heading)}. Its headings are {headers[0]}.")
 
 
 class TableFinder:
@@ -184,6 +198,8 @@ class TableFinder:
             joined = self._header(self._stacked(row, below))
             if self._says_more(joined, alone):
                 return joined, 2
+        if any(_NUMBER.fullmatch(cell) for cell in above if cell):  # the last row of the table before
+            return alone, 1
         joined = self._header(self._stacked(above, row))
         return joined if self._says_more(joined, alone) and len(joined.positions) == len(alone.positions) else alone, 1
 

@@ -20,7 +20,7 @@ def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column
             metadata = pq.read_metadata(file)
             _check_size(metadata, max_rows)
             schema = metadata.schema.to_arrow_schema()
-            names = schema.names if every_column else _wanted(schema.names, vocabulary)
+            names = _wanted(schema, vocabulary, every_column)
             # As dictionaries, a name that fills a million rows is unpacked once.
             text = [field.name for field in schema if field.name in names and not pa.types.is_nested(field.type)]
             reader = pq.ParquetFile(file, read_dictionary=text, pre_buffer=False)
@@ -37,9 +37,15 @@ def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column
         raise KalbhavError("It is a damaged or incomplete Parquet file. Copy or export it again.") from error
 
 
-def _wanted(headings: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+def _wanted(schema: pa.Schema, vocabulary: Vocabulary, every_column: bool) -> list[str]:
     """The headings worth loading."""
-    return [heading for heading in headings if vocabulary.meaning(heading)] or list(headings[:1])
+    kinds = [pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean, pa.types.is_date]
+    kinds += [pa.types.is_timestamp, pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary]
+    return [
+        field.name
+        for field in schema
+        if vocabulary.meaning(field.name) or (every_column and any(is_kind(field.type) for is_kind in kinds))
+    ] or schema.names[:1]
 
 
 def frame_grid(columns: Sequence[pl.Series], first_row: int = 1, *, continues: bool = False) -> Grid:
