@@ -16,7 +16,10 @@ from scripts.update_catalogs import TRANSLATED, extract_messages, read_catalog
 from tests.web.sites import client_of, crawl, parsed, shown
 
 # The language switch, a licence, file formats, and the names of a table's columns.
-_MEANT_IN_ROMAN = re.compile(r"English|GeoNames \(CC BY 4.0\)|°C|CSV|UTF-8|KB|farmer,commodity,quintals")
+_MEANT_IN_ROMAN = re.compile(
+    r"English|GeoNames|\(CC BY 4.0\)|https://\S+|Government Open Data License - India"
+    r"|°C|CSV|UTF-8|KB|farmer,commodity,quintals"
+)
 
 
 @pytest.fixture(scope="module")

@@ -140,7 +140,8 @@ def test_every_page_credits_the_source_and_fresh_real_prices_raise_no_alert(clie
 
     assert len(pages) > 50
     for page in pages.values():
-        assert "Prices: Agmarknet" in shown(page)
+        for part in ("Prices: Agmarknet", "https://data.gov.in", "Government Open Data License", "open-meteo.com"):
+            assert part in shown(page)
         assert shown(page.xpath("//*[@class='alerts']")[0]) == ""
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from kalbhav.answers.credit import credit
 from kalbhav.answers.facts import forecast_days
 from kalbhav.evidence import Evidence
 from kalbhav.outlook import Outlook, why_skipped
@@ -42,6 +43,7 @@ def _heading(outlook: Outlook) -> dict[str, Any]:
         "origin": outlook.origin,
         "model": outlook.model,
         "simulated": outlook.simulated,
+        "credit": credit(outlook.simulated),
         "unit": "Rs per quintal",
         "quantile_levels": QUANTILES,
     }

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from kalbhav.answers.credit import credit
 from kalbhav.cli.common import (
     SIMULATED_NOTICE,
     AsJson,
@@ -99,9 +100,9 @@ def advise(
     lot = replace(lot, markets=dict(zip(rows, named.values(), strict=True)))
     answer = advice.advise(outlook, row, lot, origin or clock.today())
     if as_json:
-        print_json(advice.as_document(answer))
+        print_json(advice.as_document(answer) | {"credit": credit(outlook.simulated)})
     else:
-        print(advice_text(answer))
+        print(f"{advice_text(answer)}\n\n{credit(outlook.simulated)}")
 
 
 @app.command()
@@ -146,6 +147,7 @@ def backtest(
         print_json({"model": model, "simulated": history.simulated, "results": summary.to_dicts()})
     else:
         print(f"{SIMULATED_NOTICE} These figures prove nothing.\n" * history.simulated + backtest_text(summary))
+        print(f"\n{credit(history.simulated)}")
 
 
 def _name_and_km(text: str) -> tuple[str, float | None]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from kalbhav.answers.credit import credit
 from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, home_of, print_json
 from kalbhav.runtime.errors import KalbhavError
 
@@ -39,8 +40,7 @@ def export(
             table = table.with_columns(simulated=True)
         write_table(table, out)
         print(f"Wrote {table.select(pl.len()).collect().item():,} rows to {out}.")
-    if archive.simulated:
-        print(SIMULATED_NOTICE)
+    print(SIMULATED_NOTICE if archive.simulated else credit(simulated=False))
 
 
 @app.command()

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kalbhav.answers.credit import credit
 from kalbhav.cli.common import (
     SIMULATED_NOTICE,
     AsJson,
@@ -74,6 +75,7 @@ def forecast(
     print(f"Wrote {out}: {forecast_text.tally(outlook)}." if out else f"\n{forecast_text.forecasts(outlook)}")
     if skipped := skipped_series(outlook, wanted):
         print(f"\n{forecast_text.skipped(skipped)}")
+    print(f"\n{credit(outlook.simulated)}")
 
 
 @app.command()
@@ -110,6 +112,7 @@ def explain(
         print(f"{model} has no cases to show. `--model analog` has.")
     else:
         print("A fallback rests on no cases. Import more history for a forecast that does.")
+    print(f"\n{credit(outlook.simulated)}")
 
 
 def _outlook(forecaster: "Forecaster", wanted: "pl.DataFrame") -> "Outlook":

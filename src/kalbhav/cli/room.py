@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from kalbhav.answers.credit import credit
 from kalbhav.cli.common import AsJson, Origin, State, home_of, print_json
 from kalbhav.runtime.errors import KalbhavError
 
@@ -62,6 +63,6 @@ def room(
     if out:
         write_table(advice.room_table(plan), out)
     if as_json:
-        print_json(advice.as_document(plan))
+        print_json(advice.as_document(plan) | {"credit": credit(outlook.simulated)})
     else:
-        print(room_text(plan))
+        print(f"{room_text(plan)}\n\n{credit(outlook.simulated)}")

@@ -1,4 +1,4 @@
-"""A report's page. Its template extends `report.html`, which takes a `title` and has the blocks `lead` and `body`."""
+"""A report's page. Its template extends `report.html`: a `title`, and the blocks `lead`, `body` and `credit`."""
 
 import math
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from kalbhav import __version__
+from kalbhav.answers.credit import credit
 from kalbhav.runtime.stored import explaining_unwritable, replacing
 
 
@@ -25,6 +26,6 @@ def write_report(path: Path, package: str, template: str, **values: Any) -> None
         lstrip_blocks=True,
     )
     environment.filters["figure"] = figure
-    page = environment.get_template(template).render(version=__version__, **values)
+    page = environment.get_template(template).render(version=__version__, credit=credit, **values)
     with explaining_unwritable(path), replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")

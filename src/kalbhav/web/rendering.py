@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 from kalbhav.answers import facts
 from kalbhav.answers.addresses import way_up
 from kalbhav.answers.catalog import local_name
+from kalbhav.answers.credit import credit
 from kalbhav.answers.language import numbers
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
@@ -135,6 +136,7 @@ class Renderer:
             languages=self.languages,
             in_every_language=in_every_language,
             facts=facts,
+            credit=lru_cache(partial(credit, say=language.say)),
             static=static,
             version=assets_version(),
             content_policy=CONTENT_POLICY,

@@ -7,15 +7,12 @@ import numpy as np
 
 from kalbhav.answers import facts
 from kalbhav.answers.catalog import Catalog, Listing, Market
+from kalbhav.answers.credit import credit
 from kalbhav.evidence.cases import LABEL_COLUMNS, Case
 from kalbhav.outlook import Outlook
 from kalbhav.runtime import clock
 from kalbhav.runtime.horizon import QUANTILE_COLUMNS
 from kalbhav.web.api import models
-
-_CREDIT = (
-    "Prices: Agmarknet, Directorate of Marketing and Inspection, Government of India. Places: GeoNames (CC BY 4.0)."
-)
 
 
 def release_info(catalog: Catalog) -> models.ReleaseInfo:
@@ -28,7 +25,7 @@ def release_info(catalog: Catalog) -> models.ReleaseInfo:
         case_share=outlook.case_share,
         simulated=outlook.simulated,
         stale=facts.is_stale(outlook, clock.today()),
-        credit="Simulated prices. Places: GeoNames (CC BY 4.0)." if outlook.simulated else _CREDIT,
+        credit=credit(outlook.simulated),
     )
 
 
