@@ -1,8 +1,14 @@
 """A sentence for each code. The fields in braces are the keys of the note's `values`."""
 
 from kalbhav.advice.codes import Action, Caution, Default, Fault, Verdict
+from kalbhav.advice.lot_list import codes as lot_list
+from kalbhav.advice.room import codes as room
+from kalbhav.advice.trip import codes as trip
 
 SENTENCES: dict[str, str] = {
+    **lot_list.SENTENCES,
+    **room.SENTENCES,
+    **trip.SENTENCES,
     Action.SELL_NOW: "Sell now at {market}.",
     Action.TAKE_OFFER: "Take the offer of Rs {rupees} a quintal.",
     Action.HOLD: "Store it, and sell at {market} on {day}.",
@@ -93,5 +99,6 @@ FIELDS = {
     "commission_percent": "commission in percent",
     "risk_percent": "risk in percent of the lot's value",
     "capacity": "capacity in quintals",
+    "chance_worse_percent": "accepted chance of doing worse, in percent,",
     "fair_share_percent": "fair share in percent",
 }

@@ -26,6 +26,7 @@ RANGES = {
     "commission_percent": (0.0, 50.0),
     "risk_percent": (0.0, 100.0),
     "capacity": (0.01, 1_000_000.0),
+    "chance_worse_percent": (0.0, 100.0),
     "fair_share_percent": (0.0, 100.0),
 }
 

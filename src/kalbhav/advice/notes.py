@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from enum import StrEnum
 from typing import Any
 
-from kalbhav.advice.codes import Action, Caution, Default, Fault
 from kalbhav.advice.english import FIELDS, SENTENCES
 from kalbhav.runtime.errors import KalbhavError
 
 
 @dataclass(frozen=True)
 class Note:
-    code: Action | Default | Caution | Fault
+    code: StrEnum
     values: dict[str, Any] = field(default_factory=dict)  # numbers, dates and names
     source: str | None = None  # where a default's figure was published
 
@@ -33,7 +33,7 @@ class AdviceError(KalbhavError):
         return f"{place}{self.note.text} {self.hint}".rstrip()
 
 
-def note(code: Action | Default | Caution | Fault, source: str | None = None, **values: Any) -> Note:
+def note(code: StrEnum, source: str | None = None, **values: Any) -> Note:
     return Note(code, values, source)
 
 

@@ -37,8 +37,8 @@ def check_columns(count: int) -> None:
     check(count, COLUMNS, "columns", "Delete the columns that are not needed.")
 
 
-def check_cells(count: int) -> None:
-    check(count, CELLS, "cells", "Delete stray cells far from the table, or save it as CSV.")
+def check_cells(count: int, limit: int | None = None) -> None:
+    check(count, limit or CELLS, "cells", "Delete stray cells far from the table, or save it as CSV.")
 
 
 def check_cell_length(length: int) -> None:

@@ -83,7 +83,7 @@ def _parts(
         for table in finder.tables(read_grids(path, vocabulary, limits.ROWS_IN_MEMORY, every_column=every_column)):
             table.header.refuse_ties()
             table, wanted = _with_others(table, vocabulary, others) if others else (table, columns)
-            table = _without_asides(table, columns)
+            table = without_asides(table, columns)
             parts.append((table, _typed(table, wanted, numbers, dates)))
         if not parts:
             raise _no_header(columns, finder)
@@ -110,12 +110,13 @@ def _with_others(table: Table, vocabulary: Vocabulary, kind: Kind) -> tuple[Tabl
     return Table(Header(table.header.headings, positions), table.body), wanted
 
 
-def _without_asides(table: Table, columns: Sequence[Column]) -> Table:
+def without_asides(table: Table, columns: Sequence[Column], rows_commented_out: bool = True) -> Table:
+    """Where a row may start with a name such as `#12`, only a lone cell is a comment."""
     body = table.body
     if body.keyed:
         return table
     first, lone = body.first_cells(), body.filled() == 1
-    aside = matching(first, "^#") | (lone & matching(first, _NOTE))
+    aside = (matching(first, "^#") & (lone | rows_commented_out)) | (lone & matching(first, _NOTE))
     if any(column.kind == "number" for column in columns):
         aside = aside | table.totals(())
     if sum(column.required and not column.blanks for column in columns) > 1:

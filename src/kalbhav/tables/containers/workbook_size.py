@@ -14,15 +14,17 @@ _SMALLER = "Split it, or save it as CSV."
 _ADDRESS = re.compile(r"([A-Za-z]{1,7})([0-9]{1,10})")
 
 
-def check_workbook(path: Path) -> None:
+def check_workbook(path: Path, most_bytes: int | None = None, most_cells: int | None = None) -> None:
+    """A server gives tighter limits than the usual ones for what it is sent."""
+    most_bytes, most_cells = most_bytes or limits.EXPANDED_BYTES, most_cells or limits.CELLS
     try:
         with zipfile.ZipFile(path) as book:
             parts = book.infolist()
             size = sum(part.file_size for part in parts)
-            limits.check_bytes(size, limits.EXPANDED_BYTES, "once unpacked", _SMALLER)
+            limits.check_bytes(size, most_bytes, "once unpacked", _SMALLER)
             if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
                 raise KalbhavError("It is a ZIP file but not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
-            gauge = _Gauge()
+            gauge = _Gauge(most_bytes, most_cells)
             for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
                 if part.filename.lower().endswith((".xml", ".rels")) or "worksheets" in part.filename:
                     with book.open(part) as file:
@@ -45,7 +47,8 @@ def check_workbook(path: Path) -> None:
 class _Gauge:
     """Follows a workbook's XML, keeping count of the area of its sheets and of the text that they show."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int, most_cells: int) -> None:
+        self._most_bytes, self._most_cells = most_bytes, most_cells
         self._shared_lengths: list[int] = []
         self._shown = 0
 
@@ -75,7 +78,7 @@ class _Gauge:
         elif tag == "si":
             self._text, self._inside = "", True
         elif tag == "sst":
-            limits.check_cells(int(attributes.get("uniqueCount", 0)))
+            limits.check_cells(int(attributes.get("uniqueCount", 0)), self._most_cells)
 
     def _move_to(self, address: str | None) -> None:
         if address is None:
@@ -107,8 +110,8 @@ class _Gauge:
         if self._row > self._rows or self._column > self._columns:
             self._rows, self._columns = max(self._rows, self._row), max(self._columns, self._column)
             limits.check_columns(self._columns)
-            limits.check_cells(self._rows * self._columns)
+            limits.check_cells(self._rows * self._columns, self._most_cells)
         if self._is_shared:
             self._shown += self._shared_lengths[int(self._text)]
-            if self._shown > limits.EXPANDED_BYTES:
-                limits.check_bytes(self._shown, limits.EXPANDED_BYTES, "once unpacked", _SMALLER)
+            if self._shown > self._most_bytes:
+                limits.check_bytes(self._shown, self._most_bytes, "once unpacked", _SMALLER)
