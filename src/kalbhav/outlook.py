@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Evidence, Support
+from kalbhav.names.price_units import unit_of
 from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILE_COLUMNS
 
 RECENT_DAYS = 91
@@ -52,6 +53,9 @@ class Outlook:
             model=pl.lit(self.model),
             method=self.series["method"].gather(rows),
             simulated=pl.lit(self.simulated),
+            price_per=pl.Series(
+                map(unit_of, self.series["commodity"], self.series["last_price"]), dtype=pl.String
+            ).gather(rows),
         )
 
     @cached_property

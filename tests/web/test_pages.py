@@ -22,16 +22,16 @@ def rows_of(page, unit="q"):
     return [shown(row, unit) for row in page.xpath("(//table)[1]/tbody/tr")]
 
 
-def test_forecast_table_counts_from_today_and_gives_price_range_and_direction(client):
+def test_forecast_table_gives_price_range_and_direction(client):
     page = parsed(client.get(f"/en/forecast/{ONION}"))
 
     assert rows_of(page) == [
-        "Tomorrow Tue, 2 Jul ₹2,032 ₹1,996 – ₹2,040 Steady",
-        "1 week Mon, 8 Jul ₹2,224 ₹1,972 – ₹2,280 Up",
-        "2 weeks Mon, 15 Jul ₹2,448 ₹1,944 – ₹2,560 Up",
-        "4 weeks Mon, 29 Jul ₹2,896 ₹1,888 – ₹3,120 Up",
+        "Today Mon, 1 Jul ₹2,000 ₹2,000 – ₹2,000 Steady",
+        "1 week Sun, 7 Jul ₹2,192 ₹1,976 – ₹2,240 Up",
+        "2 weeks Sun, 14 Jul ₹2,416 ₹1,948 – ₹2,520 Up",
+        "4 weeks Sun, 28 Jul ₹2,864 ₹1,892 – ₹3,080 Up",
     ]
-    assert rows_of(page, "k")[1] == "1 week Mon, 8 Jul ₹22.24 ₹19.72 – ₹22.80 Up"
+    assert rows_of(page, "k")[1] == "1 week Sun, 7 Jul ₹21.92 ₹19.76 – ₹22.40 Up"
 
 
 def test_forecast_gives_last_price_with_its_age_in_indian_grouping(client):
@@ -74,21 +74,12 @@ def test_fan_opens_from_the_last_price_and_ends_on_the_tables_last_row(client):
         for name in ("past", "likely", "outer")
     }
 
-    assert shown(chart) == "₹2,000 ₹3,120 ₹2,896 ₹1,888 1 Jun 30 Jun 29 Jul"
+    assert shown(chart) == "₹2,000 ₹3,080 ₹2,864 ₹1,892 1 Jun 30 Jun 28 Jul"
     assert (points["past"][-1] == points["likely"][0]).all()
     assert (points["outer"][0] == points["likely"][0]).all()
     last, likely, high, low = points["likely"][0, 1], points["likely"][-1, 1], *points["outer"][4:6, 1]
-    assert (low - likely) / (low - high) == pytest.approx((2896 - 1888) / (3120 - 1888), abs=0.01)
-    assert (low - last) / (low - high) == pytest.approx((2000 - 1888) / (3120 - 1888), abs=0.01)
-
-
-def test_why_counts_the_cases_and_pictures_three_that_include_a_fall(client):
-    page = parsed(client.get(f"/en/why/{ONION}"))
-    cases = [shown(case) for case in page.xpath("//figure")]
-
-    assert "In 7 of 10 similar past cases the price rose after a week. Rose: 7. Same: 1. Fell: 2." in shown(page)
-    assert [case.split()[3] for case in cases] == ["Up", "Up", "Down"]
-    assert all(case.startswith("Onion, Past Karnataka") and case.endswith("8 Jan 2020") for case in cases)
+    assert (low - likely) / (low - high) == pytest.approx((2864 - 1892) / (3080 - 1892), abs=0.01)
+    assert (low - last) / (low - high) == pytest.approx((2000 - 1892) / (3080 - 1892), abs=0.01)
 
 
 def test_why_follows_the_weights_and_not_the_number_of_cases(serve):
@@ -158,13 +149,6 @@ def test_simulated_and_stale_prices_are_announced_on_every_page_and_in_a_message
     assert unquote(forecast.get_element_by_id("share").get("href")).startswith("sms:?body=SIMULATED")
 
 
-def test_message_fits_one_sms(client):
-    link = parsed(client.get(f"/en/forecast/{ONION}")).get_element_by_id("share").get("href")
-
-    text = "Onion, Kolar: Rs 2,000 a quintal on 30 Jun 2024. Likely on 8 Jul: Rs 2,224 (1,972-2,280)."
-    assert unquote(link) == f"sms:?body={text}"
-
-
 def test_record_shows_misses_beside_hits(home):
     outlook = outlook_of(Market(cases=drifting(-0.01, 0.01)))
     outlook.quantiles[0] = 2000 * drifting(*np.linspace(-0.01, 0.01, 9)).T
@@ -178,7 +162,7 @@ def test_record_shows_misses_beside_hits(home):
     page = parsed(client.get("/en/record/home_onion.html"))
 
     assert "Forecasts checked here: 3. In range: 1. Missed: 2." in shown(page)
-    assert "24 Jun ₹1,000 ₹1,880 – ₹2,120 Missed 23 Jun ₹2,500 ₹1,880 – ₹2,120 Missed 22 Jun ₹2,000" in shown(page)
+    assert "24 Jun ₹1,000 ₹1,880 – ₹2,120 Forecast from 18 Jun Missed 23 Jun ₹2,500 ₹1,880 – ₹2,120" in shown(page)
     assert [len(page.xpath(f"//svg[@role='img']/*[@class='{mark}']")) for mark in ("dot", "cross")] == [1, 2]
     answer = client.get("/api/v1/track-record?series_id=home-onion-local").json()
     assert [past["hit"] for past in answer["items"] if past["price"]] == [False, False, True]

@@ -27,7 +27,7 @@ def test_every_link_is_relative_and_leads_to_a_file_and_no_form_is_left(village_
         assert [link for link in links if not (path.parent / link.path).is_file()] == [], path
         assert page.xpath("//meta[@http-equiv='Content-Security-Policy']")
         assert not page.forms
-    assert "₹2,224" in shown(page_at(tmp_path / "ta/forecast/kolar_onion.html"))
+    assert "₹2,192" in shown(page_at(tmp_path / "ta/forecast/kolar_onion.html"))
     moved = page_at(tmp_path / "en/forecast/old-kolar_onion.html")
     assert moved.xpath("//meta[@http-equiv='refresh']/@content") == ["0;url=../forecast/kolar_onion.html"]
 
@@ -41,7 +41,9 @@ def test_hostile_names_stay_inside_the_folder_and_apart_whatever_the_case(kalbha
     assert {
         path: data for path, data in snapshot(tmp_path).items() if tmp_path / "out" not in (path, *path.parents)
     } == outside
-    assert len({path.name.lower() for path in (tmp_path / "out/en/forecast").iterdir()}) == 7
+    assert (
+        len({path.name.lower() for path in (tmp_path / "out/en/forecast").iterdir()}) == 2 * 7
+    )  # with the varieties' own
 
 
 def test_a_second_run_removes_its_own_old_pages_and_nothing_else(kalbhav, home, tmp_path):
@@ -55,7 +57,11 @@ def test_a_second_run_removes_its_own_old_pages_and_nothing_else(kalbhav, home, 
     publish(home, outlook_of(Market("New")))
     kalbhav("site", out, "--language", "en")
 
-    assert {path.name for path in (out / "en/forecast").iterdir()} == {"new_onion.html", "notes.html"}
+    assert {path.name for path in (out / "en/forecast").iterdir()} == {
+        "new_onion.html",
+        "new-onion-local.html",
+        "notes.html",
+    }
     assert not (out / "hi").exists()
     assert [path.read_text(encoding="utf-8") for path in theirs] == ["mine", "mine"]
 
@@ -82,7 +88,7 @@ def test_a_folder_that_is_not_ours_to_change_is_left_as_it_is(kalbhav, home, tmp
 def test_only_the_chosen_state_is_written(village_home, tmp_path):
     write_site(village_home, tmp_path, ["or"], states=["odisha"])
 
-    assert {path.name.partition("_")[0] for path in (tmp_path / "or/forecast").iterdir()} == {"banki"}
+    assert {path.stem for path in (tmp_path / "or/forecast").iterdir()} == {"banki_onion", "banki-onion-local"}
 
 
 def test_no_release_or_an_unknown_name_gets_the_way_out(kalbhav, home, tmp_path):

@@ -9,7 +9,9 @@ from difflib import get_close_matches
 import polars as pl
 
 from kalbhav.answers.addresses import SEPARATOR, joined, slug
+from kalbhav.answers.caveats import Caveat, caveats_of
 from kalbhav.answers.language.catalogs import Language
+from kalbhav.names.price_units import Unit, unit_of
 from kalbhav.names.spelling import plain
 from kalbhav.places import native_names
 from kalbhav.places.distances import Points
@@ -69,6 +71,8 @@ class Listing:
     method: str
     similar_series: tuple[str, ...]
     varieties: list["Listing"]  # of this crop in this market, the most traded first
+    unit: Unit
+    caveats: tuple[Caveat, ...]
 
 
 class Catalog:
@@ -154,6 +158,8 @@ class Catalog:
             row["method"],
             tuple(row["similar_series"] or ()),
             leading.varieties if leading else [],
+            unit_of(row["commodity"], row["last_price"]),
+            caveats_of(row, self.outlook.origin),
         )
         listing.varieties.append(listing)
         self._by_slug[own] = listing

@@ -1,13 +1,17 @@
 """A forecast and its evidence as JSON-ready documents."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from kalbhav.answers import why
+from kalbhav.answers.caveats import caveats_of
 from kalbhav.answers.credit import credit
-from kalbhav.answers.facts import forecast_days
-from kalbhav.evidence import Evidence
+from kalbhav.answers.facts import A_WEEK, forecast_days
+from kalbhav.evidence import Case, Evidence
+from kalbhav.names.price_units import unit_of
 from kalbhav.outlook import Outlook, why_skipped
 from kalbhav.runtime.horizon import QUANTILES
 
@@ -35,7 +39,24 @@ def explanation_document(outlook: Outlook, row: int) -> dict[str, Any]:
         document["days"], evidence.levels.tolist(), evidence.source_days.tolist(), strict=True
     ):
         day |= {"levels_used": levels, "outcomes_of_h": source + 1}
-    return document | {"case_share": outlook.case_share, "cases": _cases(evidence)}
+    summary = cases_summary(evidence, document["commodity"], A_WEEK)
+    return document | summary | {"case_share": outlook.case_share, "cases": _cases(evidence)}
+
+
+def cases_summary(evidence: Evidence, commodity: str, h: int) -> dict[str, Any]:
+    return asdict(why.outcomes(evidence, h)) | {"crops": why.crop_shares(evidence, commodity)}
+
+
+def case_facts(case: Case, h: int) -> dict[str, Any]:
+    move = why.move_by(case, h)
+    unit = unit_of(case.commodity, case.last_price)
+    return {"price_per": unit, "last_day": why.last_quote_day(case), "move": move and asdict(move)}
+
+
+def shared_unit(outlook: Outlook) -> str:
+    """The unit of all its series if they have one, and else the usual one."""
+    units = {unit_of(*row) for row in outlook.series.select("commodity", "last_price").iter_rows()}
+    return units.pop() if len(units) == 1 else "quintal"
 
 
 def _heading(outlook: Outlook) -> dict[str, Any]:
@@ -44,7 +65,7 @@ def _heading(outlook: Outlook) -> dict[str, Any]:
         "model": outlook.model,
         "simulated": outlook.simulated,
         "credit": credit(outlook.simulated),
-        "unit": "Rs per quintal",
+        "unit": f"Rs per {shared_unit(outlook)}",
         "quantile_levels": QUANTILES,
     }
 
@@ -52,11 +73,19 @@ def _heading(outlook: Outlook) -> dict[str, Any]:
 def _series(outlook: Outlook, row: int) -> dict[str, Any]:
     series = outlook.series.row(row, named=True)
     days = [
-        {"h": day.h, "ts": day.day, "quantiles": day.quantiles, "chance_of_rise": day.chance_of_rise}
+        {
+            "h": day.h,
+            "ts": day.day,
+            "quantiles": day.quantiles,
+            "chance_of_rise": day.chance_of_rise,
+            "direction": day.direction,
+        }
         for day in forecast_days(outlook, row)
     ]
     return {name: series[name] for name in (*LABELS, "last_price", "last_day", "method", "similar_series")} | {
-        "days": days
+        "price_per": unit_of(series["commodity"], series["last_price"]),
+        "caveats": caveats_of(series, outlook.origin),
+        "days": days,
     }
 
 
@@ -73,5 +102,6 @@ def _cases(evidence: Evidence) -> list[dict[str, Any]]:
             "last_price": case.last_price,
             "outcomes": [None if np.isnan(ratio) else ratio for ratio in case.outcomes.tolist()],
         }
+        | case_facts(case, A_WEEK)
         for case, weight in evidence.heaviest(len(evidence.cases))
     ]

@@ -107,7 +107,7 @@ def explain(
     if evidence := outlook.evidence(row):
         if outlook.case_share < 1:
             print(f"{outlook.evidence_model}'s cases make {outlook.case_share:.0%} of this blend; the rest has none.")
-        print(forecast_text.cases(evidence, cases))
+        print(forecast_text.cases(evidence, outlook.series["commodity"][row], cases))
     elif outlook.support is None:
         print(f"{model} has no cases to show. `--model analog` has.")
     else:

@@ -1,24 +1,31 @@
 """Forecasts and their evidence as text for a terminal."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
-import numpy as np
-
+from kalbhav.answers import why
+from kalbhav.answers.caveats import caveat_label, caveat_sentence, caveats_of
+from kalbhav.answers.documents import shared_unit
+from kalbhav.answers.facts import A_WEEK, DAYS_AHEAD, ForecastDay, forecast_days
+from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
+from kalbhav.answers.language.numbers import grouped
+from kalbhav.answers.language.price_words import direction_word, per
 from kalbhav.cli.common import SIMULATED_NOTICE
-from kalbhav.evidence import Case, Evidence
+from kalbhav.evidence import Evidence
+from kalbhav.names.price_units import unit_of
 from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, Outlook
 from kalbhav.runtime.horizon import HORIZON, MEDIAN
 
-_SHOWN_DAYS = (1, 3, 7, 14, 21, 30)
+_ENGLISH = Language(SOURCE_LANGUAGE)
+_SHOWN_DAYS = sorted({*DAYS_AHEAD, 3, 21, HORIZON})
+_A_MONTH = DAYS_AHEAD[-1]
 _MOST_IN_FULL = 12
 _MOST_IN_BRIEF = 40
 _MOST_SKIPPED = 5
 
 
 def heading(outlook: Outlook) -> str:
-    text = f"Forecast from {outlook.origin} by {outlook.model}, in Rs per quintal."
+    text = f"Forecast from {outlook.origin} by {outlook.model}, in Rs per {shared_unit(outlook)}."
     return f"{SIMULATED_NOTICE}\n{text}" if outlook.simulated else text
 
 
@@ -27,13 +34,12 @@ def forecasts(outlook: Outlook) -> str:
     count = len(outlook.series)
     if count <= _MOST_IN_FULL:
         return "\n\n".join(one_forecast(outlook, row) for row in range(count))
-    lines = [["Series", "Last quote", "Price", "In 7 days", "80% range", "In 30 days", "80% range", ""]]
+    lines = [["Series", "Last quote", "Price", "In a week", "80% range", "", "In 4 weeks", "80% range", "", ""]]
     for row, series in enumerate(outlook.series.head(_MOST_IN_BRIEF).iter_rows(named=True)):
-        week, month = outlook.quantiles[row, [6, HORIZON - 1]]
-        label = series["method"] if series["method"] in (BY_FALLBACK, BY_ESTIMATE) else ""
-        lines.append(
-            [_title(series), str(series["last_day"]), _price(series["last_price"]), *_band(week), *_band(month), label]
-        )
+        days = forecast_days(outlook, row)
+        last = str(series["last_day"]), _price_of(series["commodity"], series["last_price"])
+        caveats = ", ".join(caveat_label(_ENGLISH, caveat) for caveat in caveats_of(series, outlook.origin))
+        lines.append([_title(series), *last, *_band(days[A_WEEK - 1]), *_band(days[_A_MONTH - 1]), caveats])
     more = f"\n... and {count - _MOST_IN_BRIEF:,} more. Choose with --market and --commodity, or write all with --out."
     return _columns(lines) + (more if count > _MOST_IN_BRIEF else "")
 
@@ -51,42 +57,48 @@ def skipped(series: Sequence[dict[str, Any]]) -> str:
 
 def one_forecast(outlook: Outlook, row: int) -> str:
     series = outlook.series.row(row, named=True)
-    last = f"Last quote: {_price(series['last_price'])} on {series['last_day']}."
+    price = _price_of(series["commodity"], series["last_price"])
+    last = f"Last quote: {price} on {series['last_day']}."
     if series["method"] == BY_ESTIMATE:
         similar = ", ".join(series_id.split("|")[3] for series_id in series["similar_series"])
         last = (
             f"ESTIMATE: this market is outside Agmarknet and was last quoted on {series['last_day']}.\n"
-            f"Its price now is put at {_price(series['last_price'])}, from the markets most like it: {similar}."
+            f"Its price now is put at {price}, from the markets most like it: {similar}."
         )
     elif series["method"] == BY_FALLBACK:
         last += f"\nFALLBACK: {outlook.model} has too little history here. This is the last price with a plain spread."
-    lines = [["Date", "Day", "Likely", "80% range", "Chance of a rise"]]
-    for h in _SHOWN_DAYS:
-        chance = f"{outlook.chance_of_rise[row, h - 1]:.0%}"
-        lines.append([str(outlook.origin + timedelta(h - 1)), str(h), *_band(outlook.quantiles[row, h - 1]), chance])
+    for caveat in caveats_of(series, outlook.origin):
+        if caveat not in ("rough", "estimate"):  # told above, with their details
+            last += "\n" + caveat_sentence(_ENGLISH, caveat, series["last_day"], series["recent_quotes"])
+    lines = [["Date", "Day", "Likely", "80% range", "Change", "Chance of a rise"]]
+    for day in forecast_days(outlook, row):
+        if day.h in _SHOWN_DAYS:
+            lines.append([str(day.day), str(day.h), *_band(day), f"{day.chance_of_rise:.0%}"])
     return f"{_title(series)}\n{last}\n{_columns(lines)}"
 
 
-def cases(evidence: Evidence, count: int) -> str:
-    heaviest = evidence.heaviest(count)
-    lines = [["Past case", "From", "To", "Weight", "Price", "In a week", "In a month"]]
+def cases(evidence: Evidence, commodity: str, count: int) -> str:
+    heaviest, week = evidence.heaviest(count), why.outcomes(evidence)
+    lines = [["Past case", "Weight", "Last quote", "Price", "After a week", "", "", "After 4 weeks", "", ""]]
     for case, weight in heaviest:
-        dates = [str(case.origin), str(case.origin + timedelta(HORIZON - 1))]
-        outcomes = [_change(case, slice(3, 7)), _change(case, slice(HORIZON - 7, HORIZON))]
-        name = f"{case.commodity} at {case.market}, {case.state}"
-        lines.append([name, *dates, f"{weight:.2%}", _price(case.last_price), *outcomes])
-    low, high = evidence.levels[[6, HORIZON - 1]][:, [0, -1]].T
+        last = str(why.last_quote_day(case) or "not known"), _price_of(case.commodity, case.last_price)
+        moves = (cell for h in (A_WEEK, _A_MONTH) for cell in _move(why.move_by(case, h)))
+        lines.append([f"{case.commodity} at {case.market}, {case.state}", f"{weight:.2%}", *last, *moves])
+    low, high = evidence.levels[[A_WEEK - 1, HORIZON - 1]][:, [0, -1]].T
     return (
+        f"{why.headline(_ENGLISH, week)} {why.tally(_ENGLISH, week)}\n"
+        f"{why.whose_cases(_ENGLISH, why.crop_shares(evidence, commodity))}\n"
         f"It rests on {len(evidence.cases):,} similar past cases. These {len(heaviest)} are the heaviest, and hold "
         f"{sum(weight for _, weight in heaviest):.1%} of the weight:\n{_columns(lines)}\n"
-        f"After calibration the 80% range takes the cases' levels {low[0]:.3f} to {high[0]:.3f} on day 7, and "
+        f"After calibration the 80% range takes the cases' levels {low[0]:.3f} to {high[0]:.3f} on day {A_WEEK}, and "
         f"{low[1]:.3f} to {high[1]:.3f} on day {HORIZON}. --json has every case and level."
     )
 
 
-def _change(case: Case, days: slice) -> str:
-    traded = case.outcomes[days][~np.isnan(case.outcomes[days])]
-    return f"{traded[-1] - 1:+z.0%}" if len(traded) else "no trade"
+def _move(move: why.Move | None) -> tuple[str, str, str]:
+    if move is None:
+        return "no trade", "", ""
+    return str(move.day), f"{move.change:+z.1%}", direction_word(_ENGLISH, move.direction)
 
 
 def _title(series: dict[str, Any]) -> str:
@@ -95,11 +107,17 @@ def _title(series: dict[str, Any]) -> str:
 
 
 def _price(price: float) -> str:
-    return f"{price:,.0f}" if price >= 20 else f"{price:.2f}"
+    return grouped(price, 0 if price >= 20 else 2)
 
 
-def _band(quantiles: np.ndarray) -> tuple[str, str]:
-    return _price(quantiles[MEDIAN]), f"{_price(quantiles[0])} - {_price(quantiles[-1])}"
+def _price_of(commodity: str, price: float) -> str:
+    unit = unit_of(commodity, price)
+    return _price(price) if unit == "quintal" else f"{_price(price)} {per(_ENGLISH, unit)}"
+
+
+def _band(day: ForecastDay) -> tuple[str, str, str]:
+    low, likely, high = (_price(day.quantiles[level]) for level in (0, MEDIAN, -1))
+    return likely, f"{low} - {high}", direction_word(_ENGLISH, day.direction)
 
 
 def _columns(lines: list[list[str]]) -> str:

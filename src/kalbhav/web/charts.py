@@ -9,10 +9,13 @@ import numpy as np
 
 from kalbhav.answers.catalog import Listing
 from kalbhav.answers.facts import DayAhead
+from kalbhav.answers.why import Move
 from kalbhav.evidence import LEAD_UP_DAYS, Case
+from kalbhav.names.price_units import Unit, unit_of
+from kalbhav.names.spelling import is_retail, plain
 from kalbhav.outlook import Outlook
 from kalbhav.release import PastForecast
-from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN
+from kalbhav.runtime.horizon import ACTIVE_DAYS, MEDIAN
 
 _LEAST_SPAN = 0.2  # of the price, so that a wobble of a few rupees does not look like a crash
 _LABEL_HEIGHT = 19
@@ -109,24 +112,29 @@ def fan_chart(outlook: Outlook, listing: Listing, rows: Sequence[DayAhead]) -> F
 @dataclass(frozen=True, slots=True)
 class CasePicture:
     case: Case
+    unit: Unit
+    retail: bool
+    start_day: date
+    move: Move
+    here: str
     before: str
     after: str
     start: Mark
     end: Mark
-    start_day: date
-    end_day: date
 
 
-def case_picture(case: Case, step: int) -> CasePicture:
-    """Two weeks before the case and a month after, marked at its price nearest to the day in question."""
-    before, after = _quoted(case.prices_before, -LEAD_UP_DAYS), _quoted(case.prices_after, 0)
-    start = (before[-1][0] if before else -1, case.last_price)
-    end = min(after, key=lambda pair: abs(pair[0] - step), default=start)
-    prices = [price for _, price in (*before, start, *after)]
-    frame = Frame((-LEAD_UP_DAYS, HORIZON - 1), prices, (8, 10, 292, 74))
-    days = (case.origin + timedelta(days=day) for day, _ in (start, end))
-    lines = frame.points([*before[:-1], start]), frame.points([start, *after])
-    return CasePicture(case, *lines, frame.mark(*start), frame.mark(*end), *days)
+def case_picture(case: Case, start_day: date, move: Move, recent_ratios: np.ndarray) -> CasePicture:
+    """Two weeks before the case and two after. Today's last two weeks lie beside it, scaled to the same last price."""
+    start, end = ((start_day - case.origin).days, case.last_price), ((move.day - case.origin).days, move.price)
+    before = [*_quoted(case.prices_before, -LEAD_UP_DAYS)[:-1], start]
+    after = [start, *_quoted(case.prices_after[:LEAD_UP_DAYS], 0)]
+    here = _quoted(recent_ratios[-LEAD_UP_DAYS:] * case.last_price, -LEAD_UP_DAYS)
+    prices = [price for _, price in (*here, *before, *after)]
+    frame = Frame((-LEAD_UP_DAYS, LEAD_UP_DAYS - 1), prices, (8, 10, 292, 74))
+    kind = unit_of(case.commodity, case.last_price), is_retail(plain(case.market))
+    # A lone price is doubled, so that its line shows as a dot.
+    lines = frame.points(here * 2 if len(here) == 1 else here), frame.points(before), frame.points(after)
+    return CasePicture(case, *kind, start_day, move, *lines, frame.mark(*start), frame.mark(*end))
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ _SAFETY_HEADERS = [
 
 
 class Envelope:
-    """Adds the safety headers to every answer and an ETag to every good one, and refuses an overlong URL."""
+    """Adds the safety headers to every answer and an ETag to every good one. Answers HEAD, and refuses a long URL."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -45,6 +45,8 @@ class Envelope:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if scope["method"] == "HEAD":
+            scope = {**scope, "method": "GET"}  # the server drops the body
         start: Message = {}
 
         async def seal(message: Message) -> None:

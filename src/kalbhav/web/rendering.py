@@ -13,13 +13,16 @@ from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.runtime import Context, Macro
 from markupsafe import Markup, escape
 
-from kalbhav.answers import facts
+from kalbhav.answers import facts, sharing, why
 from kalbhav.answers.addresses import way_up
 from kalbhav.answers.catalog import local_name
+from kalbhav.answers.caveats import caveat_label, caveat_sentence
 from kalbhav.answers.credit import credit
 from kalbhav.answers.language import numbers
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
+from kalbhav.answers.language.price_words import direction_word, per
+from kalbhav.names.price_units import Unit
 from kalbhav.outlook import Outlook
 from kalbhav.web.assets import CONTENT_POLICY, THEME_COLOUR, assets_version
 
@@ -119,6 +122,10 @@ class Renderer:
             place_name=language.places.local,
             in_order=in_order,
             in_words=partial(in_words, language),
+            per=partial(per, language),
+            direction_word=partial(direction_word, language),
+            caveat_label=partial(caveat_label, language),
+            caveat_sentence=partial(caveat_sentence, language),
             day=language.day,
             full_day=lambda day: language.day(day, "d MMM y"),
             week_day=lambda day: language.day(day, "EEE, d\xa0MMM"),
@@ -137,6 +144,8 @@ class Renderer:
             in_every_language=in_every_language,
             facts=facts,
             credit=lru_cache(partial(credit, say=language.say)),
+            sharing=sharing,
+            why=why,
             static=static,
             version=assets_version(),
             content_policy=CONTENT_POLICY,
@@ -153,8 +162,10 @@ class Renderer:
 
 
 @lru_cache(maxsize=1 << 14)
-def _in_both_units(tag: str, price: float) -> Markup:
+def _in_both_units(tag: str, price: float, unit: Unit = "quintal") -> Markup:
     """The style sheet shows one of the two, so the unit changes with no script and no network."""
+    if unit != "quintal":
+        return Markup(numbers.rupees(price))
     return Markup(
         f"<{tag} class=q>{numbers.rupees(price)}</{tag}><{tag} class=k>{numbers.rupees_per_kg(price)}</{tag}>"
     )

@@ -110,7 +110,7 @@ class _Visit:
         catalog, query = served.catalog, request.query_params
         match kind, name:
             case "forecast", _:
-                return forecast.forecast(catalog, found(catalog.listing(name)), today)
+                return forecast.forecast(catalog, found(catalog.listing(name)), today, str(request.base_url))
             case "why", _:
                 return await context.lookups.run(
                     request, lambda: forecast.why(catalog, found(catalog.listing(name)), today)

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from kalbhav.answers.addresses import SEPARATOR
 from kalbhav.answers.catalog import Catalog, by_state
 from kalbhav.answers.language.catalogs import check_language, load_languages
+from kalbhav.answers.sharing import lasting_path
 from kalbhav.release import live_release, overall_record
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
@@ -80,6 +81,9 @@ def _pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[str, Cal
         for former in catalog.former_names(name):
             yield f"{kind}/{former}.html", partial(Page, "moved", f"{kind}/{name}.html")
         yield f"{kind}/{name}.html", make
+    for listing in catalog.listings:
+        if listing.varieties[0] is listing:
+            yield lasting_path(listing), partial(Page, "moved", f"forecast/{listing.slug}.html")
 
 
 def _named_pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[str, str, Callable[[], Page]]]:

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from kalbhav.answers import facts
+from kalbhav.answers import facts, why
 from kalbhav.answers.catalog import Catalog, Listing, Market
 from kalbhav.answers.credit import credit
+from kalbhav.answers.documents import case_facts, cases_summary
+from kalbhav.evidence import Evidence
 from kalbhav.evidence.cases import LABEL_COLUMNS, Case
 from kalbhav.outlook import Outlook
 from kalbhav.runtime import clock
@@ -45,6 +47,8 @@ def series_info(listing: Listing) -> dict[str, Any]:
         "commodity": listing.crop.name,
         "most_traded": listing.varieties[0] is listing,
         "retail": listing.market.retail,
+        "price_per": listing.unit,
+        "caveats": listing.caveats,
         "last_price": round(listing.last_price, 2),
     }
 
@@ -75,10 +79,15 @@ def series_forecast(outlook: Outlook, listing: Listing) -> dict[str, Any]:
     return series_info(listing) | {"days": days}
 
 
-def case_info(case: Case, weight: float) -> dict[str, Any]:
+def evidence_info(evidence: Evidence, listing: Listing, h: int) -> dict[str, Any]:
+    day = {"shares": why.sign_shares(evidence, h), "levels": evidence.levels[h - 1].tolist()}
+    return day | cases_summary(evidence, listing.crop.name, h)
+
+
+def case_info(case: Case, weight: float, h: int) -> dict[str, Any]:
     prices = {"prices_before": _rounded(case.prices_before), "prices_after": _rounded(case.prices_after)}
     labels = {name: getattr(case, name) for name in (*LABEL_COLUMNS, "origin")}
-    return labels | prices | {"weight": weight, "last_price": round(case.last_price, 2)}
+    return labels | prices | case_facts(case, h) | {"weight": weight, "last_price": round(case.last_price, 2)}
 
 
 def _rounded(values: np.ndarray) -> list[float | None]:

@@ -1,4 +1,4 @@
-"""The documents that the API returns. Prices are Rs per quintal."""
+"""The documents that the API returns. Prices are Rs per quintal, unless `price_per` says otherwise."""
 
 from datetime import date
 from typing import Generic, Literal, TypeVar
@@ -6,7 +6,10 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from kalbhav.advice.results import Advice
+from kalbhav.answers.caveats import Caveat
 from kalbhav.answers.facts import Direction
+from kalbhav.answers.why import Kinship, Move
+from kalbhav.names.price_units import Unit
 from kalbhav.release import Score
 
 Item = TypeVar("Item")
@@ -66,6 +69,8 @@ class SeriesInfo(BaseModel):
     similar_series: list[str] = Field(description="The series that an estimate rests on.")
     last_price: float = Field(description="For an estimate, the estimated price.")
     last_day: date
+    price_per: Unit = Field(description="What its prices are for.")
+    caveats: list[Caveat] = Field(description="The warnings that the pages give it.")
 
 
 class Price(BaseModel):
@@ -101,12 +106,24 @@ class CaseInfo(BaseModel):
     last_price: float
     prices_before: list[float | None] = Field(description="The 14 days before its origin; null is no trade.")
     prices_after: list[float | None] = Field(description="The 30 days from its origin.")
+    price_per: Unit
+    last_day: date | None = Field(description="Of its last price; null if that is before those 14 days.")
+    move: Move | None = Field(description="To its price on day `h`, or on the nearest day within three.")
 
 
 class EvidenceAnswer(Paged[CaseInfo]):
     series: SeriesInfo
     h: int
-    shares: dict[Direction, float] | None = Field(description="The cases' calibrated weight on day `h`, by outcome.")
+    shares: dict[Direction, float] | None = Field(
+        description="The cases' calibrated weight on day `h` above, at and below the last price."
+    )
+    tenths: dict[Direction, int] | None = Field(
+        None, description="The same as the pages count it: steady is within 2%."
+    )
+    verdict: Direction | None = Field(None, description="The way that the cases clearly went, if they did.")
+    crops: dict[Kinship, float] | None = Field(
+        None, description="The weight on this commodity, its class and the rest."
+    )
     levels: list[float] | None = Field(description="The calibrated levels that stand for the quantiles on day `h`.")
 
 

@@ -129,7 +129,11 @@ async def forecasts(request: Request, context: Shared, series: Series, paging: P
 
 @_router.get("/evidence", response_model=models.EvidenceAnswer)
 async def evidence(
-    request: Request, context: Shared, series: Series, paging: Page, h: Annotated[int, Query(ge=1, le=HORIZON)] = 7
+    request: Request,
+    context: Shared,
+    series: Series,
+    paging: Page,
+    h: Annotated[int, Query(ge=1, le=HORIZON)] = facts.A_WEEK,
 ) -> Any:
     """The past cases behind one forecast, the heaviest first. A fallback has none."""
 
@@ -139,9 +143,9 @@ async def evidence(
         about = {"series": documents.series_info(listing), "h": h, "shares": None, "levels": None}
         if cases is None:
             return about | paging.page([], dict)
-        about |= {"shares": facts.outcome_shares(cases, h - 1), "levels": cases.levels[h - 1].tolist()}
+        about |= documents.evidence_info(cases, listing, h)
         ranked = sorted(zip(cases.cases.tolist(), cases.weights.tolist(), strict=True), key=lambda pair: -pair[1])
-        return about | paging.page(ranked, lambda pair: documents.case_info(cases.table[pair[0]], pair[1]))
+        return about | paging.page(ranked, lambda pair: documents.case_info(cases.table[pair[0]], pair[1], h))
 
     return await context.lookups.run(request, job)
 

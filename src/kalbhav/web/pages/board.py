@@ -24,5 +24,5 @@ def board(catalog: Catalog, name: str, today: date, chosen: Sequence[str] = ()) 
         (listing, [facts.day_ahead(catalog.outlook, listing, today, days) for days in facts.DAYS_AHEAD])
         for listing in listings or most_traded_first(market.listings)[:_USUAL_SLIDES]
     ]
-    values = {"market": market, "slides": slides, "counted_from": facts.counted_from(catalog.outlook, today)}
+    values = {"market": market, "slides": slides}
     return Page("board", f"board/{market.slug}.html", values)

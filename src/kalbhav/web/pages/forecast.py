@@ -5,6 +5,7 @@ from datetime import date
 
 from kalbhav.answers import facts
 from kalbhav.answers.catalog import Catalog, Listing
+from kalbhav.answers.why import crop_shares, outcomes, telling_cases
 from kalbhav.release import TRACKED_DAYS, Score, overall_record, series_record
 from kalbhav.runtime.home import Home
 from kalbhav.web import charts
@@ -12,18 +13,18 @@ from kalbhav.web.rendering import Page
 
 _NEIGHBOURS = 5
 _NEARBY_KM = 150
-_A_WEEK = 7
 _CASES = 3
 _BARS = 16
 
 
-def forecast(catalog: Catalog, listing: Listing, today: date) -> Page:
+def forecast(catalog: Catalog, listing: Listing, today: date, site: str | None = None) -> Page:
+    """`site` is the address of its root, for a message's link. Where it is not known, the script adds the link."""
     outlook = catalog.outlook
     rows = [facts.day_ahead(outlook, listing, today, days) for days in facts.DAYS_AHEAD]
     values = {
         "listing": listing,
         "rows": rows,
-        "counted_from": facts.counted_from(outlook, today),
+        "site": site,
         "chart": charts.fan_chart(outlook, listing, rows),
         "arrivals": facts.arrivals(outlook, listing),
         "trading_days": facts.trading_days(outlook, listing),
@@ -34,13 +35,18 @@ def forecast(catalog: Catalog, listing: Listing, today: date) -> Page:
 
 
 def why(catalog: Catalog, listing: Listing, today: date) -> Page:
-    values: dict[str, object] = {"listing": listing, "tenths": None, "spellings": catalog.spellings}
-    if evidence := catalog.outlook.evidence(listing.row):
-        step = facts.day_ahead(catalog.outlook, listing, today, _A_WEEK).step
-        shares = facts.outcome_shares(evidence, step)
-        cases = facts.telling_cases(evidence, step, facts.apportion(shares, _CASES))
-        values["tenths"] = facts.apportion(shares, 10)
-        values["pictures"] = [charts.case_picture(case, step) for case in cases]
+    outlook = catalog.outlook
+    values: dict[str, object] = {"listing": listing, "outcomes": None, "spellings": catalog.spellings}
+    if evidence := outlook.evidence(listing.row):
+        week, recent_ratios = outcomes(evidence), outlook.recent_prices[listing.row] / listing.last_price
+        values |= {
+            "outcomes": week,
+            "week": facts.day_ahead(outlook, listing, today, facts.A_WEEK),
+            "crop_shares": crop_shares(evidence, listing.crop.name),
+            "pictures": [
+                charts.case_picture(*told, recent_ratios) for told in telling_cases(evidence, week.tenths, _CASES)
+            ],
+        }
     return Page("why", f"why/{listing.slug}.html", values)
 
 
@@ -48,7 +54,7 @@ def record(home: Home, listing: Listing, overall: Sequence[Score] | None = None)
     forecasts = series_record(home, listing.series_id)
     scored = {days: [past for past in forecasts if past.days_ahead == days and past.price] for days in TRACKED_DAYS}
     tallies = [(days, sum(bool(past.hit) for past in pasts), len(pasts)) for days, pasts in scored.items() if pasts]
-    days_shown = _A_WEEK if scored[_A_WEEK] else next((days for days, *_ in tallies), _A_WEEK)
+    days_shown = facts.A_WEEK if scored[facts.A_WEEK] else next((days for days, *_ in tallies), facts.A_WEEK)
     shown = scored[days_shown][-_BARS:]
     values = {
         "listing": listing,

@@ -107,11 +107,15 @@
       );
   }
 
+  // Only the phone knows the site's true address, behind a proxy or on a static host.
   function offerSharing(link) {
-    const text = new URL(link.href).searchParams.get("body");
+    const text = new URL(link.href).searchParams.get("body").split("\n")[0];
+    const url = here + link.dataset.path;
+    link.href = "sms:?body=" + encodeURIComponent(text + "\n" + url);
+    if (!navigator.share) return;
     link.onclick = (event) => {
       event.preventDefault();
-      navigator.share({ text, url: location.href }).catch(() => {});
+      navigator.share({ text, url }).catch(() => {});
     };
   }
 
@@ -151,7 +155,7 @@
   each("[data-save]", offerSaving);
   each("#mine ul", listSaved);
   if (navigator.geolocation) each("#near", offerNearby);
-  if (navigator.share) each("#share", offerSharing);
+  each("#share", offerSharing);
   if (one(".slides")) setInterval(renewBoard, 6e5);
 
   addEventListener("offline", () => page.setAttribute("data-offline", ""));
