@@ -21,13 +21,14 @@ def forecast_message(language: Language, outlook: Outlook, listing: Listing, tod
     week = facts.day_ahead(outlook, listing, today, facts.A_WEEK)
     crop = local_name(language, listing.crop)
     variety = language.crops.local(listing.variety) if listing.variety else crop
+    named = crop if variety == crop else f"{crop} ({variety})"
     sentences = [language.say("SIMULATED prices.")] if outlook.simulated else []
     if facts.is_stale(outlook, today):
         sentences.append(language.say("Old forecast, from {date}.", date=language.day(outlook.origin, "d MMM y")))
     sentences += [f"{caveat_label(language, caveat)}." for caveat in listing.caveats]
     forecast = language.say(
         "{crop}, {market}: Rs {last} {unit} on {last_day}. Likely on {day}: Rs {likely} ({low}-{high}).",
-        crop=crop if variety == crop else f"{crop} ({variety})",
+        crop=named,
         market=local_name(language, listing.market),
         last=grouped(listing.last_price),
         unit=per(language, listing.unit),
