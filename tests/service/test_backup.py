@@ -1,4 +1,5 @@
 import os
+import shutil
 import stat
 
 import pytest
@@ -99,3 +100,54 @@ def test_an_interrupted_restore_can_be_run_again(stocked, backed_up, tmp_path, m
         restore(new, folder)
     restore(new, folder)
     assert status(new) == status(stocked)
+
+
+@pytest.fixture
+def half_restored(backed_up, stocked, tmp_path, monkeypatch):
+    stocked.aliases.write_text("kind,state,commodity,name,same_as\n", encoding="utf-8")
+    folder, new = backed_up(), Home(tmp_path / "new")
+    with monkeypatch.context() as first_try, pytest.raises(ZeroDivisionError):
+        first_try.setattr(backup, "_copy_tables", lambda *_: 1 / 0)
+        restore(new, folder)
+    return folder, new
+
+
+def test_a_half_restored_home_is_refused_and_finishing_it_keeps_newer_aliases(half_restored, kalbhav, tmp_path):
+    folder, new = half_restored
+    for command in (["status"], ["daily", "--no-fetch"], ["forecast"], ["backup", tmp_path / "again"]):
+        assert "has not finished" in kalbhav("--home", new.root, *command, expect=1).err
+    newer = "kind,state,commodity,name,same_as\ncommodity,,,Tamatar,Tomato\n"
+    new.aliases.write_text(newer, encoding="utf-8")
+    assert f"Kept your {new.aliases}" in kalbhav("--home", new.root, "restore", folder).out
+    assert new.aliases.read_text(encoding="utf-8") == newer
+    kalbhav("--home", new.root, "status")
+
+
+def test_a_stale_mark_lets_no_restore_overwrite_a_home_that_has_been_used_since(half_restored):
+    folder, new = half_restored
+    new.restore_mark.unlink()
+    Archive(new).add(season(markets=7))
+    new.restore_mark.touch()
+    with pytest.raises(KalbhavError, match="already holds quotes"):
+        restore(new, folder)
+
+
+@pytest.mark.parametrize(
+    "file", ["models/*/fitted/toy.json", "releases/cases/*/outcome.npy", "releases/2*/leaves.npy", "track-record/*"]
+)
+def test_a_truncated_file_is_not_backed_up_under_a_fresh_checksum(stocked, kalbhav, tmp_path, file):
+    kalbhav("daily", "--no-fetch")
+    path = next(stocked.root.glob(file))
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "is damaged" in kalbhav("backup", tmp_path / "out" / "backup", expect=1).err
+    assert not list((tmp_path / "out").iterdir())
+
+
+def test_the_next_backup_clears_the_draft_of_a_killed_one(stocked, kalbhav, tmp_path, monkeypatch):
+    with monkeypatch.context() as killed, pytest.raises(ZeroDivisionError):
+        killed.setattr(backup, "_copy_tables", lambda *_: 1 / 0)
+        killed.setattr(shutil, "rmtree", lambda *_, **__: None)
+        backup.back_up(stocked, tmp_path / "out" / "first")
+    assert len(list((tmp_path / "out").iterdir())) == 1
+    kalbhav("backup", tmp_path / "out" / "second")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["second"]

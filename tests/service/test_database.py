@@ -2,7 +2,7 @@ import subprocess
 import sys
 import traceback
 from datetime import UTC, date, datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -15,7 +15,7 @@ from kalbhav.release import live_release_id, status
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.state import schema
-from kalbhav.state.database import Database
+from kalbhav.state.database import Database, sqlite_address
 from tests.service.postgres import PASSWORD
 
 MOMENT = datetime(2024, 6, 1, 14, 30, tzinfo=UTC)
@@ -93,3 +93,11 @@ def test_a_wrong_url_is_explained_without_its_password(home, new_postgres_databa
     with pytest.raises(KalbhavError, match=cause) as failure:
         status(home)
     assert PASSWORD not in "".join(traceback.format_exception(failure.value))
+
+
+@pytest.mark.parametrize(
+    ("path", "address"),
+    [(r"\\server\share\a b\state.sqlite", "file:////server/share/a%20b/state.sqlite"), (r"C:\s", "file:///C:/s")],
+)
+def test_a_windows_path_gives_an_address_without_a_host(path, address):
+    assert sqlite_address(PureWindowsPath(path)) == address

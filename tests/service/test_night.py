@@ -151,11 +151,14 @@ def test_imputed_prices_are_stored_with_the_release_and_marked(stocked, kalbhav,
     assert live_release(stocked).imputed_prices().select("ts", "target", "imputed").rows() == [(DAY, 7.0, True)]
 
 
-def test_a_past_origin_gets_a_model_that_has_not_seen_its_days(stocked, kalbhav, monkeypatch):
+def test_a_past_origin_gets_a_model_that_has_not_seen_its_days_and_replaces_no_newer_release(
+    stocked, kalbhav, monkeypatch
+):
     kalbhav("daily", "--no-fetch")
-    models = snapshot(stocked.models)
+    models, live = snapshot(stocked.models), live_release_id(stocked)
     monkeypatch.setattr(Toy, "asked", [])
-    kalbhav("daily", "--no-fetch", "--origin", "2024-05-01")
+    assert "The live release is newer" in kalbhav("daily", "--no-fetch", "--origin", "2024-05-01").out
+    assert live_release_id(stocked) == live
     assert Toy.asked == [("2024-05-01", "2024-05-01")]
     assert snapshot(stocked.models) == models
     assert [score["days_ahead"] for score in kalbhav("status", "--json").json["track_record"]] == [1, 7, 14, 28]

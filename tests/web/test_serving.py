@@ -1,3 +1,4 @@
+import multiprocessing
 import re
 import signal
 import socket
@@ -133,3 +134,12 @@ def test_the_server_loads_no_model():
     script = f"import sys, kalbhav.web.server; print([name for name in {heavy} if name in sys.modules])"
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_uvicorn_is_told_the_number_of_workers_which_it_needs_on_windows(home, monkeypatch):
+    told = []
+    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", lambda _: None)
+    monkeypatch.setattr(server, "_answer", lambda answering, _: told.append(answering.config.workers))
+    with server.listen("127.0.0.1", 0) as listener:
+        server.run(home, listener, workers=2)
+    assert told == [2]

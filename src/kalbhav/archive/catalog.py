@@ -120,10 +120,11 @@ class CachedPrices:
 
     files: Files
     years: dict[str, dict[str, str]]  # by the commodity's label
+    today: date = date.max  # nothing dated later counts
 
     def read(self, commodity: str, first_day: date, last_day: date) -> pl.DataFrame:
         columns = ["series_id", "date", *VALUE_COLUMNS]
-        years = self.years.get(commodity, {})
+        years, last_day = self.years.get(commodity, {}), min(last_day, self.today)
         names = [name for year, name in years.items() if first_day.year <= int(year) <= last_day.year]
         parts = [PRICE_SCHEMA.to_frame().select(columns), *(self.files.read(name, columns) for name in names)]
         return pl.concat(parts).filter(pl.col("date").is_between(first_day, last_day)).rename({"date": "ts"})

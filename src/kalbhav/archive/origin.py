@@ -19,12 +19,20 @@ def quotes_by_day(tally: pl.DataFrame) -> pl.DataFrame:
     return kept.group_by("date").agg(pl.col("rows").sum()).sort("date")
 
 
+def up_to_today(days: pl.DataFrame) -> pl.DataFrame:
+    return days.filter(pl.col("date") <= clock.today())
+
+
 def default_origin(days: pl.DataFrame) -> date:
-    """A few quotes dated after today, or long after all the rest, are taken for slips of the date."""
+    """Quotes dated after today, however many, and a few long after all the rest, are taken for slips of the date."""
     if days.is_empty():
         raise KalbhavError(
             "No quote has a usable price per quintal, so there is nothing to forecast. "
             "Import prices with `kalbhav import FILE`; `kalbhav export flagged` lists those that were set aside."
+        )
+    if (days := up_to_today(days)).is_empty():
+        raise KalbhavError(
+            f"Every price is dated after today, {clock.today()} in India. Check the dates and this machine's clock."
         )
     dates, rows = days["date"].to_list(), days["rows"].to_numpy()
     newest = len(dates) - 1
@@ -33,7 +41,6 @@ def default_origin(days: pl.DataFrame) -> date:
         if strays > max(_FEW, usual / 100) or strays >= rows[:first_stray].sum():
             break
         gap = (dates[first_stray] - dates[first_stray - 1]).days
-        is_first_ahead = dates[first_stray] > clock.today() >= dates[first_stray - 1]
-        if is_first_ahead or gap > _YEAR or (gap > ACTIVE_DAYS and strays < usual):
+        if gap > _YEAR or (gap > ACTIVE_DAYS and strays < usual):
             newest = first_stray - 1
     return dates[newest] + timedelta(days=1)

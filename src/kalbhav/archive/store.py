@@ -28,12 +28,13 @@ from kalbhav.archive.cleaning import FATES
 from kalbhav.archive.coordinates import with_coordinates
 from kalbhav.archive.identity import UNKNOWN
 from kalbhav.archive.lazy_covariates import LazyCovariates
-from kalbhav.archive.origin import default_origin
+from kalbhav.archive.origin import default_origin, up_to_today
 from kalbhav.archive.redirects import redirects
 from kalbhav.history import History
 from kalbhav.names.aliases import load_aliases
 from kalbhav.names.classes import commodity_class
 from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
+from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.stored import discard
@@ -125,11 +126,12 @@ class Archive:
     def history(self, origin: date | None = None) -> History:
         catalog = self._catalog()
         origin = origin or default_origin(self._files.read(catalog.tables["days"]))
-        labels = catalog.labels(self._files).before(origin)
+        labels = catalog.labels(self._files).before(min(origin, clock.tomorrow()))
         labels = replace(labels, markets=with_coordinates(labels.markets, self.home.coordinates, self.home.cache))
         years = {label: catalog.prices[key] for key, label in labels.commodities["commodity_key", "commodity"].rows()}
         covariates = LazyCovariates(self.home.covariates) if self.home.covariates.is_dir() else None
-        return History(origin, labels.table(), CachedPrices(self._files, years), covariates, self.simulated)
+        prices = CachedPrices(self._files, years, clock.today())
+        return History(origin, labels.table(), prices, covariates, self.simulated)
 
     def fingerprint(self) -> str:
         """It changes whenever a history might: with the quotes, the operator's tables or kalbhav's version."""
@@ -156,7 +158,8 @@ class Archive:
             self._files.checked(name)
         paths = [self._files.folder / name for name in names]
         prices = pl.scan_parquet(paths, glob=False) if paths else PRICE_SCHEMA.to_frame().lazy()
-        labels = catalog.labels(self._files).before(date.max).table()
+        prices = prices.filter(pl.col("date") <= clock.today())
+        labels = catalog.labels(self._files).before(clock.tomorrow()).table()
         classes = {name: commodity_class(name) for name in labels["commodity"].unique()}
         return prices.join(labels.lazy(), on="series_id", maintain_order="left").select(
             "series_id",
@@ -215,13 +218,21 @@ class Archive:
             keys = self._table("series", ["series_id", "market_key", "commodity_key"])
             summary["series"], summary["markets"], summary["commodities"] = keys.select(pl.all().n_unique()).row(0)
             summary["flagged"] = len(self._table("flagged", ["batch"]))
-        if summary["series"]:
-            days = self._table("days")
+        if summary["series"] and len(up_to_today(days := self._table("days"))):
             origin = default_origin(days)
             summary["strays"] = days.filter(pl.col("date") >= origin)["rows"].sum()
             summary["first_day"], summary["last_day"] = str(days["date"][0]), str(origin - timedelta(days=1))
             summary["default_origin"] = str(origin)
         return summary
+
+    def warnings(self) -> list[str]:
+        """What the operator should look into, although the archive can be used."""
+        ahead = 0 if self.is_empty else self._table("tally").filter(pl.col("date") > clock.today())["rows"].sum()
+        dated_ahead = (
+            f"Quotes dated after today do not count, and the archive has {ahead:,}. Find their file with "
+            "`kalbhav imports`, withdraw it with `kalbhav undo N`, and import it with the dates mended."
+        )
+        return [dated_ahead] if ahead else []
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -248,12 +259,14 @@ class Archive:
         return FileLock(self.home.root / "archive.lock", is_singleton=True)
 
     def _batches(self) -> list[Batch]:
+        self.home.check_restored()
         with suppress(KalbhavError, FileNotFoundError):  # compaction may have deleted a folder just after it was listed
             return list_batches(self.home.archive)
         with self.locked():
             return list_batches(self.home.archive)
 
     def _verified(self) -> list[Batch]:
+        self.home.check_restored()
         batches = list_batches(self.home.archive)
         for batch in batches:
             batch.verify()

@@ -67,6 +67,9 @@ def daily(
         bool, typer.Option("--accept-fewer", help="Publish even with far fewer series than the live release.")
     ] = False,
     as_json: AsJson = False,
+    accept_levels: Annotated[
+        bool, typer.Option("--accept-levels", help="Publish even if many prices are at quite another level.")
+    ] = False,
 ) -> None:
     """Run the night: acquire, clean, predict, archive, check and publish, report."""
     from kalbhav.runtime.settings import load_settings
@@ -83,7 +86,7 @@ def daily(
 
     settings = load_settings(home).model_copy(update={"min_series_share": 0} if accept_fewer else {})
     with printing_aside():
-        report = run_night(home, settings, fetch=not no_fetch, origin=origin)
+        report = run_night(home, settings, fetch=not no_fetch, origin=origin, accept_levels=accept_levels)
     if as_json:
         print_json(report.document())
     else:
@@ -111,7 +114,7 @@ def backup(context: typer.Context, out: Annotated[Path, typer.Argument(help="A n
     from kalbhav.service.backup import back_up
 
     back_up(home_of(context), out)
-    print(f"Backed up to {out}. Keep the key, report_to and database_url yourself: they are not in it.")
+    print(f"Backed up to {out}. Keep the keys, report_to and database_url yourself: they are not in it.")
 
 
 @app.command()
@@ -123,5 +126,6 @@ def restore(
     from kalbhav.service.backup import restore
 
     home = home_of(context)
-    restore(home, folder)
+    for path in restore(home, folder):
+        print(f"Kept your {path}, which differs from the one in the backup.")
     print(f"Restored into {home.root}. Check the key and report_to in {home.settings}.")

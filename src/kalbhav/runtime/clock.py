@@ -1,6 +1,6 @@
 """India's time, which decides what "today" and "tonight" mean wherever the machine stands."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 INDIA = ZoneInfo("Asia/Kolkata")
@@ -12,3 +12,8 @@ def now() -> datetime:
 
 def today() -> date:
     return now().date()
+
+
+def tomorrow() -> date:
+    """The latest origin that real quotes can have."""
+    return today() + timedelta(days=1)

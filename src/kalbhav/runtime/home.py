@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from kalbhav.runtime.errors import KalbhavError
+
 
 @dataclass(frozen=True)
 class Home:
@@ -57,3 +59,15 @@ class Home:
     @property
     def database(self) -> Path:
         return self.root / "state.sqlite"
+
+    @property
+    def restore_mark(self) -> Path:
+        """It stands from before a restore copies anything until it has copied everything."""
+        return self.root / "restoring"
+
+    def check_restored(self) -> None:
+        if self.restore_mark.exists():
+            raise KalbhavError(
+                f"A restore into {self.root} has not finished, so part of the home may be missing. Run the same "
+                f"`kalbhav restore` again. If you know that nothing is missing, delete {self.restore_mark}."
+            )

@@ -12,7 +12,7 @@ from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
 ENVIRONMENT_PREFIX = "KALBHAV_"
-SECRET_SETTINGS = ("data_gov_key", "report_to", "database_url")
+SECRET_SETTINGS = ("data_gov_key", "weather_key", "report_to", "database_url")
 
 
 def _as_list(value: Any) -> Any:
@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     commodities: Annotated[list[str], _OneOrMore] = []
     language: str = "en"
     data_gov_key: _Secret = SecretStr("")
+    weather_key: _Secret = SecretStr("")
     report_to: Annotated[list[_Secret], _OneOrMore] = []
     database_url: _Secret = SecretStr("")
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -122,9 +123,15 @@ class Format:
     remedy: str
 
     @contextmanager
-    def writing(self, folder: Path, details: dict[str, Any]) -> Iterator[Path]:
-        """Yield a draft folder to fill, which becomes the new `folder` by one rename."""
+    def writing(self, folder: Path, details: dict[str, Any], writer: str | None = None) -> Iterator[Path]:
+        """Yield a draft folder to fill, which becomes the new `folder` by one rename.
+
+        Where nothing sweeps drafts, name a `writer` that never runs twice at once: it clears what it left when killed.
+        """
         draft = _draft_beside(folder)
+        if writer:
+            draft = draft.with_name(f"{DRAFT_PREFIX}{self.kind}-{zlib.crc32(os.fsencode(writer)):08x}")
+            shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
             with _raising_os_errors():
@@ -173,3 +180,8 @@ class Format:
 
     def damaged(self, folder: Path, cause: str) -> KalbhavError:
         return KalbhavError(f"The {self.kind} in {folder} is damaged: {cause}. {self.remedy}")
+
+
+def verify_folder(folder: Path, remedy: str) -> None:
+    """Check a folder's files against its checksums, whatever its kind and format."""
+    Format("data", sys.maxsize, remedy).read(folder)

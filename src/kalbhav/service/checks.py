@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from kalbhav.outlook import BY_FALLBACK, Outlook
 from kalbhav.release.folder import newest_quote
@@ -14,6 +15,11 @@ _WILD_FACTOR = 3
 _WILD_SHARE = 0.05
 _FALLBACK_RISE = 0.5
 _REBUILT_SERIES = 50
+# No market moves this far in a night, but a slip of the unit does.
+_SLIP_FACTOR = 7
+_SLIP_SHARE, _FEWEST_SLIPS = 0.1, 3  # of all series
+_SLIPS_OF_A_CROP = 10  # where they are most of its series
+_SILENT_DAYS = 7  # a weekly market is silent for six
 
 
 @dataclass(frozen=True)
@@ -23,8 +29,26 @@ class Check:
     finding: str
 
 
-def run_checks(outlook: Outlook, live: Outlook | None, settings: Settings) -> list[Check]:
-    return [_fresh(outlook, settings), _no_collapse(outlook, live, settings), _sound(outlook, live)]
+def run_checks(outlook: Outlook, live: Outlook | None, settings: Settings, accept_levels: bool = False) -> list[Check]:
+    return [
+        _fresh(outlook, settings),
+        _no_collapse(outlook, live, settings),
+        _steady(outlook, live, accept_levels),
+        _sound(outlook, live),
+    ]
+
+
+def thin_feed(outlook: Outlook) -> str | None:
+    """What to report if most series have fallen silent. It holds nothing back: the rest still need their forecasts."""
+    days = (pl.lit(outlook.origin) - pl.col("last_day")).dt.total_days() - 1
+    official = outlook.series.filter("official").select(days=days)
+    silent = official.filter(pl.col("days") >= _SILENT_DAYS)
+    if 2 * len(silent) <= len(official):
+        return None
+    return (
+        f"{len(silent):,} of {len(official):,} series have had no quote for {silent.min().item()} days or more, so "
+        "their forecasts rest on old prices. Check that their states and commodities are still fetched or imported."
+    )
 
 
 def _fresh(outlook: Outlook, settings: Settings) -> Check:
@@ -40,6 +64,36 @@ def _no_collapse(outlook: Outlook, live: Outlook | None, settings: Settings) -> 
     finding = f"{count:,} series" + (f", against {before:,} in the live release" if live else "")
     remedy = "" if passed else ". If that is as it should be, run `kalbhav daily` again with --accept-fewer"
     return Check("no collapse", passed, finding + remedy)
+
+
+def _steady(outlook: Outlook, live: Outlook | None, accepted: bool) -> Check:
+    """Each series' last price against the live release's or, where there is none, against its own recent median."""
+    series = outlook.series.select("series_id", "commodity", "last_price")
+    if live:
+        series = series.join(live.series.select("series_id", before="last_price"), on="series_id")
+    else:
+        recent = pl.Series(outlook.recent_prices, nan_to_null=True).arr.median()
+        series = series.with_columns(before=recent)
+    move = pl.col("last_price") / pl.col("before")
+    slips = (~move.is_between(1 / _SLIP_FACTOR, _SLIP_FACTOR)).sum().alias("slips")
+    crops = series.group_by("commodity").agg(slips, pl.len()).filter(pl.col("slips") > 0)
+    count = int(crops["slips"].sum())
+    suspect = (
+        2 * count > len(series)
+        or (count >= _FEWEST_SLIPS and count > _SLIP_SHARE * len(series))
+        or len(crops.filter(pl.col("slips") >= _SLIPS_OF_A_CROP, 2 * pl.col("slips") > pl.col("len"))) > 0
+    )
+    finding = f"{count:,} of {len(series):,} series stand more than {_SLIP_FACTOR} times above or below " + (
+        "their price in the live release" if live else "their recent prices"
+    )
+    passed = accepted or not suspect
+    if not passed:
+        most = crops.sort("slips", "commodity", descending=[True, False])["commodity"].head(3)
+        finding += (
+            f", chiefly of {', '.join(most)}. If a unit was wrong, see `kalbhav imports` and `kalbhav undo`. "
+            "If the new prices are right, run `kalbhav daily` again with --accept-levels"
+        )
+    return Check("steady levels", passed, finding)
 
 
 def _sound(outlook: Outlook, live: Outlook | None) -> Check:

@@ -64,7 +64,8 @@ class DayLog:
         names = repr([sorted(selection.states.keys), sorted(selection.commodities.keys)])
         self._key = {"source": source, "selection": hashlib.sha256(names.encode()).hexdigest()[:16]}
         rows = database.read(select(schema.fetched_days).filter_by(**self._key))
-        self._days: dict[date, Row] = {row["day"]: row for row in rows}
+        # A reading dated after today was made under a wrong clock, of a day that had not come.
+        self._days: dict[date, Row] = {row["day"]: row for row in rows if row["fetched_on"] <= clock.today()}
 
     def first_due(self, archive_ends: date | None) -> date:
         """From where fetching began or, the first time, from where the imported quotes end."""
@@ -90,6 +91,7 @@ class DayLog:
         ]
         with self._database.writing() as connection:
             connection.execute(table.delete().filter_by(**self._key).where(table.c.day.in_(list(days))))
+            connection.execute(table.delete().where(table.c.fetched_on > today))
             connection.execute(table.insert(), rows)
 
     def _is_done(self, day: date) -> bool:

@@ -32,7 +32,7 @@ from kalbhav.runtime.settings import Settings
 from kalbhav.runtime.stored import sweep_drafts
 from kalbhav.service import run_log
 from kalbhav.service.acquiring import acquire
-from kalbhav.service.checks import run_checks
+from kalbhav.service.checks import run_checks, thin_feed
 from kalbhav.service.extras import release_extras
 from kalbhav.service.lock import sole_run
 from kalbhav.service.report import Outcome, Report, explained, send
@@ -45,17 +45,20 @@ STEPS = ("acquire", "clean", "predict", "archive", "check and publish", "report"
 _MB = 1_000_000
 
 
-def run_night(home: Home, settings: Settings, *, fetch: bool = True, origin: date | None = None) -> Report:
+def run_night(
+    home: Home, settings: Settings, *, fetch: bool = True, origin: date | None = None, accept_levels: bool = False
+) -> Report:
     """What goes wrong is in the report, which is sent whatever happens."""
-    if origin and origin > clock.today() + timedelta(days=1):
+    if origin and origin > clock.tomorrow():
         raise KalbhavError(f"--origin {origin} is beyond tomorrow in India. Give an earlier day, or leave it out.")
     with sole_run(home):
-        return _Night(home, settings, fetch, origin).run()
+        return _Night(home, settings, fetch, origin, accept_levels).run()
 
 
 class _Night:
-    def __init__(self, home: Home, settings: Settings, fetch: bool, origin: date | None) -> None:
+    def __init__(self, home: Home, settings: Settings, fetch: bool, origin: date | None, accept_levels: bool) -> None:
         self._home, self._settings, self._fetch, self._origin = home, settings, fetch, origin
+        self._accept_levels = accept_levels
         self._database = Database(home)
         self._archive = Archive(home)
         self._report = Report()
@@ -104,6 +107,7 @@ class _Night:
     def _clean(self) -> History:
         """The archive cleans each batch as it comes, and again here whatever a new alias or a killed run left stale."""
         self._known = self._archive.history()
+        self._report.problems += self._archive.warnings()
         self._redirects = dict(self._archive.redirects().select("old", "new").rows())
         origin = self._origin or self._known.origin
         if self._fetch and not self._origin:
@@ -137,12 +141,23 @@ class _Night:
 
     def _check_and_publish(self, release: Release) -> None:
         report = self._report
-        report.checks = run_checks(release.outlook, self._live, self._settings)
+        outlook, live = release.outlook, self._live
+        # A live origin beyond tomorrow is itself a slip, and protects nothing.
+        is_past = self._origin and live and self._origin < live.origin <= clock.tomorrow()
+        report.checks = run_checks(outlook, None if is_past else live, self._settings, self._accept_levels)
+        report.problems += filter(None, [thin_feed(outlook)])
         if failed := [f"{check.name}: {check.finding}" for check in report.checks if not check.passed]:
             report.outcome, report.cause = Outcome.HELD, f"The release was held back by a check. {'. '.join(failed)}."
-            return
-        make_live(self._home, release)
-        report.outcome = Outcome.PUBLISHED
+        elif is_past:
+            keep_forecasts(self._home, outlook)
+            report.outcome = Outcome.HELD
+            report.problems.append(
+                f"The live release is newer than --origin {outlook.origin}, so it stays. These forecasts only join "
+                "the track record."
+            )
+        else:
+            make_live(self._home, release)
+            report.outcome = Outcome.PUBLISHED
 
     def _keep_the_books(self) -> None:
         """These run after a failure too, and none of them can undo a publication."""

@@ -16,7 +16,7 @@ _SCORE_LINE = "  {days_ahead:2} {unit} ahead  {scored:10,}  {coverage:16.1%}  {e
 
 
 def overview(home: Home) -> dict[str, Any]:
-    archive = Archive(home).summary()
+    archive = Archive(home).summary() | {"warnings": Archive(home).warnings()}
     archive["age_days"] = archive["last_day"] and (clock.today() - date.fromisoformat(archive["last_day"])).days
     document: dict[str, Any] = {"home": str(home.root), "simulated": archive["simulated"], "archive": archive}
     document |= status(home)
@@ -33,6 +33,7 @@ def describe(document: dict[str, Any]) -> str:
         [
             f"Home: {document['home']}",
             *_archive_lines(document["archive"]),
+            *(f"  {warning}" for warning in document["archive"]["warnings"]),
             f"Live release: {describe_release(document['release'])}{to_publish}",
             *_run_lines(document["last_run"]),
             *_record_lines(document["track_record"], document["simulated"]),

@@ -34,8 +34,9 @@ def is_due(home: Home) -> bool:
     """Whether no run that fetches has ended since the latest night began. One run makes up for any number missed."""
     night = latest_night(load_settings(home).run_at)
     runs = schema.runs.c
+    is_tonights = runs.started_at.between(night, clock.now())  # a later one ran under a wrong clock
     try:
-        since = Database(home).read(select(runs.finished_at).where(runs.fetched, runs.started_at >= night))
+        since = Database(home).read(select(runs.finished_at).where(runs.fetched, is_tonights))
     except KalbhavError:
         # Let one run start, so that its report tells the operator.
         if clock.now() - night < timedelta(minutes=LOOK_EVERY_MINUTES):

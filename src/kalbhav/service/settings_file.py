@@ -26,7 +26,8 @@ data_gov_key = ""
 # Where each night's report goes, as Apprise URLs: ["mailtos://user:password@example.org", "tgram://bot_token/chat_id"]
 report_to = []
 
-# Fetch rain and temperature from Open-Meteo. Its free service is for non-commercial use only.
+# Fetch rain and temperature from Open-Meteo. Its free service is for non-commercial use only;
+# for a paid plan, add weather_key.
 weather = false
 """
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from sqlalchemy import (
@@ -132,12 +132,18 @@ def _server_engine(url: URL) -> Engine:
         raise KalbhavError("PostgreSQL needs its driver. Run: pip install 'kalbhav[postgres]'") from None
 
 
+def sqlite_address(path: PurePath) -> str:
+    """SQLite refuses a host in the address, so the server of a Windows share goes into the path."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("file://", "file:////", 1)
+
+
 @lru_cache(maxsize=8)
 def _file_engine(path: Path, mode: str) -> Engine:
     """Readers too open the file for writing, as only then can SQLite roll back what a killed writer began."""
 
     def connect() -> sqlite3.Connection:
-        address = f"{path.absolute().as_uri()}?mode={mode}"
+        address = f"{sqlite_address(path.absolute())}?mode={mode}"
         return sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS, isolation_level=None)
 
     engine = create_engine("sqlite://", creator=connect, poolclass=NullPool)

@@ -37,19 +37,19 @@ def run(home: Home, listener: socket.socket, workers: int = 1) -> None:
     all_ready, starting = spawn.Pipe(duplex=False)
     with starting:
         for _ in range(workers - 1):
-            spawn.Process(target=_help, args=(home, listener, starting), daemon=True).start()
+            spawn.Process(target=_help, args=(home, listener, workers, starting), daemon=True).start()
     with all_ready:
-        server = make_server(home)
+        server = make_server(home, workers)
         wait([all_ready])  # until each has closed its end, or died
     host, port = listener.getsockname()[:2]
     note(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl+C stops it).")
     _answer(server, listener)
 
 
-def _help(home: Home, listener: socket.socket, starting: Connection) -> None:
+def _help(home: Home, listener: socket.socket, workers: int, starting: Connection) -> None:
     with suppress(KeyboardInterrupt, KalbhavError):  # the first worker meets the same, and reports it
         with starting:
-            server = make_server(home)
+            server = make_server(home, workers)
         threading.Thread(target=_stop_with_parent, args=(server,), daemon=True).start()
         _answer(server, listener)
 
@@ -67,7 +67,13 @@ def _answer(server: uvicorn.Server, listener: socket.socket) -> None:
     server.run([listener])
 
 
-def make_server(home: Home) -> uvicorn.Server:
-    # No access log: a request's URL can hold a farmer's place and lot.
-    config = uvicorn.Config(create_app(home), access_log=False, log_level="warning", server_header=False, ws="none")
+def make_server(home: Home, workers: int = 1) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(home),
+        workers=workers,  # on Windows, it shares the socket and picks its event loop by this
+        access_log=False,  # a request's URL can hold a farmer's place and lot
+        log_level="warning",
+        server_header=False,
+        ws="none",
+    )
     return uvicorn.Server(config)

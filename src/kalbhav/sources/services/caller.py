@@ -48,11 +48,11 @@ def one_line(text: str) -> str:
 
 
 def _hide_key(record: logging.LogRecord) -> bool:
-    record.msg, record.args = re.sub(r"(api-key=)[^&\s]+", r"\1***", record.getMessage()), None
+    record.msg, record.args = re.sub(r"(api-?key=)[^&\s]+", r"\1***", record.getMessage()), None
     return True
 
 
-# httpx logs each URL, and data.gov.in's key travels in it.
+# httpx logs each URL, and the keys travel in it.
 logging.getLogger("httpx").addFilter(_hide_key)
 # A failure that outlasts the retries is reported; those that clear are not worth a line each.
 logging.getLogger("stamina").addHandler(logging.NullHandler())
@@ -159,6 +159,7 @@ class Caller:
     def _shown(self, said: object) -> str:
         """A service's words as one short line. Some repeat the request, key and all."""
         text = str(said)
-        if key := self._settings.data_gov_key.get_secret_value():
+        secrets = (self._settings.data_gov_key, self._settings.weather_key)
+        for key in filter(None, (secret.get_secret_value() for secret in secrets)):
             text = text.replace(key, "***").replace(quote_plus(key), "***")
         return one_line(text)[:_SHOWN_CHARACTERS]

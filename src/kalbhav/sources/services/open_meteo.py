@@ -5,15 +5,23 @@ from typing import Any
 
 import polars as pl
 
+from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services.caller import Caller
 
 # Open-Meteo's names, and those of the covariates they become.
 VARIABLES = {"precipitation_sum": "rain_mm", "temperature_2m_max": "max_temp_c", "temperature_2m_min": "min_temp_c"}
+_PAID_URL = "https://customer-archive-api.open-meteo.com/v1/archive"
 
 
 def counted_calls(first_day: date, last_day: date) -> float:
     """How many calls the service counts a request for one place as."""
     return max(1, len(VARIABLES) / 10 * ((last_day - first_day).days + 1) / 14)
+
+
+def address(settings: Settings) -> str:
+    """A paid plan has a host of its own, unless the operator names another."""
+    is_paid = settings.weather_key.get_secret_value() and "weather_url" not in settings.model_fields_set
+    return _PAID_URL if is_paid else settings.weather_url
 
 
 class OpenMeteo(Caller):
@@ -38,5 +46,7 @@ class OpenMeteo(Caller):
             "daily": ",".join(VARIABLES),
             "timezone": "Asia/Kolkata",
         }
-        days = self._call(self._settings.weather_url, read, query=query, weight=counted_calls(first_day, last_day))
+        if key := self._settings.weather_key.get_secret_value():
+            query["apikey"] = key
+        days = self._call(address(self._settings), read, query=query, weight=counted_calls(first_day, last_day))
         return days.filter(pl.col("date").is_between(first_day, last_day)).drop_nulls()
