@@ -9,6 +9,7 @@ from kalbhav.answers.language import numbers
 from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
 from kalbhav.names.languages import SHIPPED_NAMES
 from kalbhav.names.po_files import forms
+from kalbhav.names.local import Locality
 from kalbhav.names.sounds import skeleton, spoken_words
 from kalbhav.names.transliteration import BLOCKS, script_of, transliterate
 from kalbhav.runtime.errors import KalbhavError
@@ -168,8 +169,8 @@ def test_a_town_is_not_translated_as_the_crop_of_its_name():
 def test_geonames_spelling_is_used_only_where_it_sounds_like_the_name():
     places = Language("hi").places
 
-    assert places.local("Cuttack APMC", ("କଟକ", "कटक")) == "कटक मंडी"
-    assert places.local("Allahabad", ("प्रयागराज",)) == "अल्लहाबाद"
+    assert places.local("Cuttack APMC", Locality("", ("କଟକ", "कटक"))) == "कटक मंडी"
+    assert places.local("Allahabad", Locality("", ("प्रयागराज",))) == "अल्लहाबाद"
 
 
 @given(st.from_regex("[A-Za-z]{1,14}", fullmatch=True), st.sampled_from(list(BLOCKS)))

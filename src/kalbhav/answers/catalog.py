@@ -11,6 +11,7 @@ import polars as pl
 from kalbhav.answers.addresses import SEPARATOR, joined, slug
 from kalbhav.answers.caveats import Caveat, caveats_of
 from kalbhav.answers.language.catalogs import Language
+from kalbhav.names.local import Locality
 from kalbhav.names.price_units import Unit, unit_of
 from kalbhav.names.spelling import plain
 from kalbhav.places import native_names
@@ -24,7 +25,7 @@ class Place:
     """A state or a district."""
 
     name: str
-    spellings: tuple[str, ...] = ()  # its town's names in Indian scripts
+    spellings: Locality = field(default_factory=Locality)
     markets: list["Market"] = field(default_factory=list)
 
     @property
@@ -37,7 +38,7 @@ class Market:
     key: str
     slug: str
     name: str
-    spellings: tuple[str, ...]
+    spellings: Locality
     state: Place
     district: Place
     latitude: float | None
@@ -174,13 +175,13 @@ class Catalog:
         state = Place(row["state"])
         state = self.states.setdefault(state.slug, state)
         if names not in self._districts:
-            self._districts[names] = Place(row["district"], native_names(*names, row["district"]))
+            self._districts[names] = Place(row["district"], _locality(*names, row["district"]))
         district = self._districts[names]
         market = Market(
             row["market_key"],
             slug(row["market_key"]),
             row["market"],
-            native_names(*names, row["market"]),
+            _locality(*names, row["market"]),
             state,
             district,
             row["latitude"],
@@ -214,6 +215,10 @@ def _only(series: pl.DataFrame, column: str, names: Collection[str]) -> pl.DataF
             closest = ", ".join(labels[key] for key in get_close_matches(plain(name), labels, cutoff=0))
             raise KalbhavError(f"There is no forecast for the {column} {name!r}. The closest names are: {closest}.")
     return series.filter(pl.col(column).is_in([labels[plain(name)] for name in names])) if names else series
+
+
+def _locality(state: str, district: str, name: str) -> Locality:
+    return Locality(state, native_names(state, district, name))
 
 
 def _points(markets: list[Market]) -> Points:

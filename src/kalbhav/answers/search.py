@@ -1,104 +1,150 @@
-"""Finding markets and crops by what a person typed, in any of the scripts."""
+"""Markets and crops for what a person typed, the likeliest first. `names.matching` says what the words fit."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from math import exp
+from typing import TypeVar
 
-from kalbhav.answers.catalog import Catalog, Crop, Listing, Market, local_name
+from kalbhav.answers.catalog import Catalog, Crop, Listing, Market, Place
 from kalbhav.answers.language.catalogs import Language
-from kalbhav.names.sounds import likeness, skeleton, spoken_words
+from kalbhav.names import vocabulary
+from kalbhav.names.matching import MOST_WORDS, Fit, Match, NameIndex, covering
+from kalbhav.names.place_names import speaks
+from kalbhav.names.typed import is_filler, words_of
+from kalbhav.places import distances_km
 
 Item = TypeVar("Item")
+Point = tuple[float, float]
 
-MOST_WORDS = 5
-_LEAST_SCORE = 0.45
-_MOST_COMPARISONS = 300  # for one typed word
-_PREFIX_WEIGHT = 0.85
-_AREA_WEIGHT = 0.8  # a market's own name counts for more than its district's or state's
-
-_spoken = lru_cache(maxsize=1 << 15)(spoken_words)
-
-
-class _Index(Generic[Item]):
-    def __init__(self, names: Iterable[tuple[Item, str, float]]) -> None:
-        words: dict[str, dict[Item, float]] = defaultdict(dict)
-        for item, name, weight in names:
-            spoken = _spoken(name)
-            # Of two names with the typed word in them, the shorter is the likelier.
-            weight -= 0.01 * len(spoken)
-            for word in spoken:
-                words[word][item] = max(weight, words[word].get(item, 0))
-        self._items = dict(words)
-        self._words = sorted((skeleton(word), word) for word in words)
-
-    def scores(self, typed: str) -> dict[Item, float]:
-        scores: dict[Item, float] = {}
-        for word, score in islice(self._alike(typed), _MOST_COMPARISONS):
-            if score >= _LEAST_SCORE:
-                for item, weight in self._items[word].items():
-                    scores[item] = max(score * weight, scores.get(item, 0))
-        return scores
-
-    def _alike(self, typed: str) -> Iterator[tuple[str, float]]:
-        """The words that sound like this one, or that start so."""
-        outline = skeleton(typed)
-        for position in range(bisect_left(self._words, (outline,)), len(self._words)):
-            other, word = self._words[position]
-            if other == outline:
-                yield word, 1.1 if word == typed else likeness(typed, word)
-            elif not outline or not other.startswith(outline):
-                return
-            elif word.startswith(typed):
-                yield word, _PREFIX_WEIGHT
-            elif len(outline) > 2:
-                yield word, _PREFIX_WEIGHT * likeness(typed, word)
+# A district spelt as typed ranks below a market spelt so, and above any that only sounds so.
+_DISTRICT_WEIGHT, _STATE_WEIGHT = 0.92, 0.9
+# Together they reorder names that fit about equally well, and no others.
+_LANGUAGE_BONUS, _NEAR_BONUS, _SIZE_BONUS = 0.025, 0.02, 0.01
+_NEAR_KM = 200
+_BUSY_QUOTES = 300
+_MOST_BEHIND = 0.13  # of the best score; what is further behind is left out
+_GOOD_SCORE = 0.7
+_LONGEST_CROP = 4  # in words
 
 
 @dataclass(frozen=True)
 class Found:
     """Each the best match first."""
 
-    listings: list[Listing]  # where the words name both a market and a crop
-    markets: list[Market]
-    crops: list[Crop]
+    listings: list[Listing] = field(default_factory=list)  # where the words name both a market and a crop
+    markets: list[Market] = field(default_factory=list)
+    crops: list[Crop] = field(default_factory=list)
+    crops_lead: bool = False  # the words fit a crop better than a market
+    untraded: bool = False  # they name a market and a crop that it has no price of
+    score: float = 0
 
 
 class Search:
     def __init__(self, catalog: Catalog, languages: Collection[Language]) -> None:
-        self._crops = _Index(
-            (crop, local_name(language, crop), 1.0) for crop in catalog.crops.values() for language in languages
+        crops, places = [each.crops for each in languages], [each.places for each in languages]
+        markets = catalog.markets.values()
+        self.crops = NameIndex(
+            (crop, name) for crop in catalog.crops.values() for name in vocabulary.crop_names(crop.name, crops)
         )
-        self._markets = _Index(
-            (market, name, 1.0 if named is market else _AREA_WEIGHT)
-            for market in catalog.markets.values()
-            for named in (market, market.district, market.state)
-            for name in {local_name(language, named) for language in languages}
+        self.markets = NameIndex(
+            (each, name) for each in markets for name in vocabulary.market_names(each.state.name, each.name, places)
         )
+        self.districts = NameIndex(
+            (district, name)
+            for district, state in {market.district: market.state for market in markets}.items()
+            for name in vocabulary.district_names(state.name, district.name, places)
+        )
+        self.states = NameIndex(
+            (state, name) for state in catalog.states.values() for name in vocabulary.state_names(state.name, places)
+        )
+        self._quotes = {market: sum(each.recent_quotes for each in market.listings) for market in markets}
 
-    def find(self, text: str) -> Found:
-        words = spoken_words(text)[:MOST_WORDS]
-        markets, crops = list(map(self._markets.scores, words)), list(map(self._crops.scores, words))
-        listings: dict[Listing, float] = {}
-        for split in range(1, len(words)):
-            for place, produce in ((markets[:split], crops[split:]), (markets[split:], crops[:split])):
-                wanted = _in_all(produce)
-                for market, score in _in_all(place).items() if wanted else ():
-                    for listing in (each for each in market.listings if each.crop in wanted):
-                        listings[listing] = max(score + wanted[listing.crop], listings.get(listing, 0))
-        return Found(_best(listings), _best(_in_all(markets)), _best(_in_all(crops)))
+    def find(self, text: str, code: str = "", near: Point | None = None) -> Found:
+        """For a reader of the language `code`, who is `near` a point."""
+        words = words_of(text)[:MOST_WORDS]
+        place, produce = cache(self._place), cache(self.crops.phrase)
+
+        @cache
+        def bonus(market: Market) -> float:
+            size = self._quotes[market] / (self._quotes[market] + _BUSY_QUOTES) / (1 + market.retail)
+            spoken = _LANGUAGE_BONUS * speaks(market.state.name, code)
+            if near is None or market.latitude is None or market.longitude is None:
+                return spoken + _SIZE_BONUS * size
+            km = float(distances_km(*near, market.latitude, market.longitude))
+            return spoken + _SIZE_BONUS * size + _NEAR_BONUS * exp(-km / _NEAR_KM)
+
+        found = _read(words, place, produce, bonus)
+        named = [position for position, word in enumerate(words) if not is_filler(word)]
+        if not found.score and len(named) > 1:
+            # One word that names nothing here, such as a village or a variety, need not spoil the rest.
+            fewer = (_read(words[:at] + words[at + 1 :], place, produce, bonus) for at in named)
+            found = max((each for each in fewer if each.score >= _GOOD_SCORE), key=_worth, default=found)
+        return found
+
+    def _place(self, words: tuple[str, ...]) -> dict[Market, Match]:
+        found = self.markets.phrase(words)
+        areas: Iterable[tuple[NameIndex[Place], float]] = (
+            (self.districts, _DISTRICT_WEIGHT),
+            (self.states, _STATE_WEIGHT),
+        )
+        for index, weight in areas:
+            for area, (score, fit) in index.phrase(words).items():
+                # "Pradesh" or "North" alone is no place.
+                match = Match(score * weight * (0.9 if fit == Fit.WORD else 1), fit)
+                found |= {market: max(match, found.get(market, match)) for market in area.markets}
+        return found
 
 
-def _in_all(scores: list[dict[Item, float]]) -> dict[Item, float]:
-    """The items that every word matches."""
-    shortest = min(scores, key=len, default={})
-    return {item: sum(each[item] for each in scores) for item in shortest if all(item in each for each in scores)}
+def _read(
+    words: Sequence[str],
+    place: Callable[[tuple[str, ...]], Mapping[Market, Match]],
+    produce: Callable[[tuple[str, ...]], Mapping[Crop, Match]],
+    bonus: Callable[[Market], float],
+) -> Found:
+    """The words as a place, as a crop, and as a crop before, after or amid a place."""
+    markets = {market: match.score for market, match in covering(words, place).items()}
+    crops = {crop: match.score for crop, match in covering(words, produce).items()}
+    listings: dict[Listing, float] = {}
+    apart = Found()
+    named = [position for position, word in enumerate(words) if not is_filler(word)]
+    for first, last in ((first, last) for first in named for last in named if 0 <= last - first < _LONGEST_CROP):
+        rest = [*words[:first], *words[last + 1 :]]
+        if all(map(is_filler, rest)) or not (wanted := covering(words[first : last + 1], produce)):
+            continue
+        wanted_scores = {crop: match.score for crop, match in wanted.items()}
+        there = {market: match.score for market, match in covering(rest, place).items()}
+        # A poor match of either is not made good by the other.
+        both = min(max(wanted_scores.values()), max(there.values(), default=0))
+        likely, likely_crops = _best(there, bonus), _best(wanted_scores, _crop_bonus, _MOST_BEHIND / 4)
+        if both > apart.score:
+            apart = Found([], likely, likely_crops, untraded=True, score=both)
+        for market in likely:
+            for listing in (each for each in market.listings if each.crop in likely_crops):
+                score = there[market] * wanted_scores[listing.crop]
+                listings[listing] = max(score, listings.get(listing, 0))
+
+    best = [max(scores.values(), default=0) for scores in (listings, markets, crops)]
+    if apart.score >= _GOOD_SCORE and apart.score**2 - _MOST_BEHIND > max(best):
+        return apart
+    least = max(best) - _MOST_BEHIND
+    return Found(
+        _best(listings, lambda each: bonus(each.market) + _crop_bonus(each.crop) / 10) if best[0] >= least else [],
+        _best(markets, bonus) if best[1] >= least else [],
+        _best(crops, _crop_bonus) if best[2] >= least else [],
+        crops_lead=best[2] >= best[1],
+        score=max(best),
+    )
 
 
-def _best(scores: dict[Item, float]) -> list[Item]:
-    """The best matches, without the far poorer ones that only share their consonants."""
-    least = 0.62 * max(scores.values(), default=0)
-    return sorted((item for item in scores if scores[item] >= least), key=scores.__getitem__, reverse=True)
+def _worth(found: Found) -> tuple[bool, bool, float]:
+    return bool(found.listings), bool(found.markets), found.score
+
+
+def _crop_bonus(crop: Crop) -> float:
+    return _SIZE_BONUS * len(crop.listings) / (len(crop.listings) + _BUSY_QUOTES)
+
+
+def _best(scores: Mapping[Item, float], bonus: Callable[[Item], float], behind: float = _MOST_BEHIND) -> list[Item]:
+    least = max(scores.values(), default=0) - behind
+    return sorted((item for item in scores if scores[item] >= least), key=lambda item: -scores[item] - bonus(item))

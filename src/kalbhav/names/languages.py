@@ -22,4 +22,6 @@ LANGUAGES: dict[str, tuple[str, Script | None]] = {
 def local_names(code: str, kind: str, corrections: Path | None = None) -> Names:
     """Of "crops" or of "places", kept apart because Amla is a fruit and also a town. A correction wins."""
     folders = [folder for folder in (SHIPPED_NAMES, corrections) if folder]
-    return Names(read_catalogs(folder / code / f"{kind}.po" for folder in folders), LANGUAGES[code][1])
+    script = LANGUAGES[code][1]
+    readable = [code, *(other for other, (_, its) in LANGUAGES.items() if its == script and other != code)]
+    return Names(read_catalogs(folder / code / f"{kind}.po" for folder in folders), script, readable)

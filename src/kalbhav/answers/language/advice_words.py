@@ -8,9 +8,10 @@ from kalbhav.advice.english import SENTENCES
 from kalbhav.advice.notes import Note
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.numbers import amount
+from kalbhav.names.local import Locality
 
 
-def in_words(language: Language, note: Note, spellings: Mapping[str, tuple[str, ...]]) -> str:
+def in_words(language: Language, note: Note, spellings: Mapping[str, Locality]) -> str:
     """`spellings` has those of each market's town, so that a market reads the same here as on its own page."""
 
     def spelt(name: str, value: Any) -> Any:

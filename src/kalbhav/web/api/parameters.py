@@ -1,19 +1,19 @@
 """The query parameters that several routes share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request
 
 from kalbhav.answers.addresses import slug
-from kalbhav.answers.catalog import Catalog, Crop, Listing, Market
-from kalbhav.names.spelling import plain
+from kalbhav.answers.catalog import Catalog, Crop, Listing, Market, Place
 from kalbhav.web.api.documents import release_info
 from kalbhav.web.context import Context
 from kalbhav.web.live import Served
 
 Item = TypeVar("Item")
+Keyed = TypeVar("Keyed", Market, Crop)
 
 LARGEST_PAGE = 100
 
@@ -56,8 +56,8 @@ class Paging:
 class Selection:
     served: Live
     series_id: Annotated[str | None, _key("One series.")] = None
-    market: Annotated[str | None, _key("A market's key, from /markets.")] = None
-    commodity: Annotated[str | None, _key("A commodity's key, from /commodities.")] = None
+    market: Annotated[str | None, _key("A market's key, from /markets, or its whole name in any language.")] = None
+    commodity: Annotated[str | None, _key("A commodity's key, from /commodities, or its whole name.")] = None
     state: Annotated[str | None, _key("A state's name.")] = None
     variety: Annotated[str | None, _key("A variety's name.")] = None
 
@@ -70,14 +70,14 @@ class Selection:
         listings = catalog.listings
         if self.series_id:
             listings = [_known(catalog.series(self.series_id), "series", self.series_id, "forecasts")]
+        states = self.served.search.states.whole(self.state) if self.state else None
         if self.market:
-            market = market_keyed(catalog, self.market)
+            market = market_named(self.served, self.market, states)
             listings = [listing for listing in listings if listing.market is market]
         if self.commodity:
-            crop = crop_keyed(catalog, self.commodity)
+            crop = crop_named(self.served, self.commodity)
             listings = [listing for listing in listings if listing.crop is crop]
-        if self.state:
-            states = [state for state in catalog.states.values() if plain(state.name) == plain(self.state)]
+        if states is not None:
             listings = [listing for listing in listings if listing.market.state in states]
         if self.variety:
             listings = [listing for listing in listings if (listing.variety or "").lower() == self.variety.lower()]
@@ -98,6 +98,25 @@ def market_keyed(catalog: Catalog, key: str) -> Market:
 
 def crop_keyed(catalog: Catalog, key: str) -> Crop:
     return _known(catalog.crop(slug(key)), "commodity", key, "commodities")
+
+
+def market_named(served: Served, text: str, states: Collection[Place] | None = None) -> Market:
+    """By its key, or by a name that it alone has in the states."""
+    if market := served.catalog.market(slug(text)):
+        return market
+    named = [market for market in served.search.markets.whole(text) if not states or market.state in states]
+    return _only(named, "market", text, "markets")
+
+
+def crop_named(served: Served, text: str) -> Crop:
+    return served.catalog.crop(slug(text)) or _only(served.search.crops.whole(text), "commodity", text, "commodities")
+
+
+def _only(named: Sequence[Keyed], kind: str, text: str, route: str) -> Keyed:
+    """An answer has no place for a doubt, so nothing less than a whole name is taken."""
+    if len(named) > 1:
+        raise HTTPException(400, f"The {kind} {text!r} could be {', '.join(each.key for each in named)}. Give the key.")
+    return _known(named[0] if named else None, kind, text, route)
 
 
 def _known(item: Item | None, kind: str, key: str, route: str) -> Item:
