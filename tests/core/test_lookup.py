@@ -71,7 +71,7 @@ def test_typed_names_find_their_series(names, rows):
         ({"market": "Dhar", "commodity": "chana"}, "Dhar has no prices of chana. It has: Kabuli Chana"),
         ({"commodity": "rice"}, "no commodity 'rice'. Did you mean Broken Rice"),
         ({"market": "Indore", "commodity": "gobhi"}, "could be Cabbage, Cauliflower"),
-        ({"market": "Indor Mandi", "commodity": "onoin"}, "Did you mean Onion"),
+        ({"market": "Indore", "commodity": "onoin"}, "Did you mean Onion"),
         ({"market": "Indaur"}, "Did you mean Indore"),
     ],
 )

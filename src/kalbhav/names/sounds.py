@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from kalbhav.names.spelling import plain
 from kalbhav.names.transliteration import BLOCKS, romanise
 
-_DIGRAPHS = (("ee", "i"), ("oo", "u"), ("ck", "k"), ("zh", "l"), ("x", "ks"), ("garh", "gad"), ("gaon", "gav"))
+_DIGRAPHS = {"ee": "i", "oo": "u", "au": "o", "ou": "o", "ck": "k", "zh": "l", "x": "ks", "garh": "gad", "gaon": "gav"}
 # Tamil writes k and g, t and d, p and b alike, and Odia b and v; "ch" and "s" trade places from state to state.
 _ALIKE = str.maketrans("gqdbfvwcjzm", "kktppppsssn", "aeiouyh")
 _BROAD = str.maketrans("gqdbfvwcjzmey", "kktppppsssnii", "ah")
@@ -22,7 +22,8 @@ _NASAL_CLUSTER = re.compile("|".join(chr(at + n) + chr(at + _VIRAMA) for at in B
 def spoken_words(text: str) -> list[str]:
     """The words of a name in any script, in plain Roman letters."""
     roman = re.sub("c(?![hc])", "k", romanise(text))
-    for spelling, sound in _DIGRAPHS:
+    roman = re.sub(r"ore\b", "or", roman)
+    for spelling, sound in _DIGRAPHS.items():
         roman = roman.replace(spelling, sound)
     return re.findall("[a-z0-9]+", roman)
 
