@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from kalbhav.answers.language import numbers
 from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
 from kalbhav.names.languages import SHIPPED_NAMES
-from kalbhav.names.po_files import forms
 from kalbhav.names.local import Locality
+from kalbhav.names.po_files import forms
 from kalbhav.names.sounds import skeleton, spoken_words
 from kalbhav.names.transliteration import BLOCKS, script_of, transliterate
 from kalbhav.runtime.errors import KalbhavError
