@@ -46,7 +46,7 @@ def manifest(language: Language) -> bytes:
         "name": _("kalbhav"),
         "description": _("Mandi prices for the next four weeks"),
         "lang": language.code,
-        "start_url": "index.html",
+        "start_url": "../",  # also the app's identity, which the languages must share
         "scope": "../",
         "display": "standalone",
         "background_color": "#ffffff",

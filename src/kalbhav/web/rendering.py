@@ -77,7 +77,7 @@ def _escaped(value: Any) -> str:
 _NEEDS_ESCAPE = re.compile("""[&<>'"]""")
 _COMPILED = _SharedCode()
 # Macros that give the same markup for the same few arguments, and that a forecast page calls again and again.
-_REMEMBERED = ("icon", "trend", "span", "when", "age", "unit_buttons", "unit_labels")
+_REMEMBERED = ("icon", "trend", "span", "when", "age", "unit_buttons", "unit_labels", "save_labels")
 
 
 class Renderer:
@@ -87,13 +87,20 @@ class Renderer:
         self._environments = {code: self._environment(language, static) for code, language in languages.items()}
 
     def render(
-        self, page: Page, code: str, outlook: Outlook | None, today: date, query: str = "", root: str | None = None
+        self,
+        page: Page,
+        code: str,
+        outlook: Outlook | None,
+        today: date,
+        query: str = "",
+        root: str | None = None,
+        release_id: str = "",
     ) -> bytes:
         """`root` leads to the site's root, for a page that is shown at another address than its own."""
         template = self._environments[code].get_template(f"{page.template}.html")
         up = way_up(page.path) if root is None else f"{root}{code}/"
         frame = {"path": page.path, "up": up, "query": query, "today": today, "outlook": outlook}
-        return template.render(frame, **page.values).encode()
+        return template.render(frame, release_id=release_id, **page.values).encode()
 
     def _environment(self, language: Language, static: bool) -> Environment:
         environment = Environment(
@@ -111,9 +118,6 @@ class Renderer:
             return sorted(
                 items, key=lambda item: local_name(language, getattr(item, attribute) if attribute else item).casefold()
             )
-
-        def in_every_language(*named: Any) -> dict[str, list[str]]:
-            return {code: [local_name(other, each) for each in named] for code, other in self.languages.items()}
 
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         environment.filters.update(
@@ -141,7 +145,6 @@ class Renderer:
             ngettext=language.say_n,
             language=language,
             languages=self.languages,
-            in_every_language=in_every_language,
             facts=facts,
             credit=lru_cache(partial(credit, say=language.say)),
             sharing=sharing,

@@ -85,10 +85,10 @@ class _Visit:
         return f"?{quote(query, safe='=&%+')}" if query else ""
 
     def _html(self, page: Page, query: str = "", root: str | None = None) -> Response:
-        outlook = self._served.catalog.outlook if self._served else None
-        return HTMLResponse(
-            self._context.renderer.render(page, self._code, outlook, self._today, query, root), page.status
-        )
+        release = self._served and self._served.catalog.release
+        outlook, release_id = (release.outlook, release.id) if release else (None, "")
+        html = self._context.renderer.render(page, self._code, outlook, self._today, query, root, release_id)
+        return HTMLResponse(html, page.status)
 
     def _refused(self, refusal: Refusal) -> Response:
         response = self._html(notices.refused(refusal), root=way_up(self._address))

@@ -65,7 +65,7 @@ def write_site(
     for path, make in track(pages.items(), "Writing pages", len(pages)):
         page = make()
         for code in languages:
-            (out / code / path).write_bytes(renderer.render(page, code, catalog.outlook, today))
+            (out / code / path).write_bytes(renderer.render(page, code, catalog.outlook, today, release_id=release.id))
     _remove(out, earlier - planned)
     _write_inventory(out, planned)
     return Written(len(planned), len(earlier - planned), catalog.outlook.simulated)

@@ -6,6 +6,7 @@
   const one = (selector) => document.querySelector(selector);
   const each = (selector, act) => document.querySelectorAll(selector).forEach(act);
   const DAY = 864e5;
+  const PATIENCE_MS = 3e4;
 
   // Storage may be switched off or full. The page then simply forgets.
   const recall = (name, otherwise) => {
@@ -35,41 +36,119 @@
     });
   }
 
-  // The worker answers from this cache when the network does not.
-  const withCopies = (act) => window.caches && caches.open(root).then(act).catch(() => {});
-  const keep = (urls, afresh) =>
-    withCopies((copies) =>
-      Promise.all(urls.map(async (url) => (afresh || !(await copies.match(url))) && copies.add(url)))
-    );
-  const folders = page.dataset.folders.split(" ");
-  const pagesOf = (path) => (path.startsWith("forecast/") ? folders.map((folder) => path.replace("forecast", folder)) : [path]);
-  const keepSaved = (path, afresh) => keep(pagesOf(path).map((each) => here + each), afresh);
+  // Copies, from which the worker answers when the network does not. Each set is one page with all that it needs.
+  const canKeep = "caches" in window && "serviceWorker" in navigator;
+  const isOffline = () => page.hasAttribute("data-offline");
+  const markOffline = (offline) => page.toggleAttribute("data-offline", offline);
+  const editionOf = ({ lang, dataset }) => lang + dataset.release;
+  const change = (name, key, value) => remember(name, Object.assign(recall(name, {}), { [key]: value }));
+  // Two tabs must not sweep away each other's half-written copies.
+  const alone = (act) => (navigator.locks ? navigator.locks.request(root, act) : act());
 
-  function forget(path) {
-    const saved = recall("saved", {});
-    delete saved[path];
-    remember("saved", saved);
-    const isCopy = (request) => pagesOf(path).some((each) => request.url.endsWith("/" + each));
-    withCopies(async (copies) => (await copies.keys()).filter(isCopy).forEach((request) => copies.delete(request)));
+  async function download(url) {
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), PATIENCE_MS);
+    try {
+      const response = await fetch(url, { signal: late.signal });
+      if (!response.ok) throw response;
+      const headers = new Headers(response.headers);
+      ["content-encoding", "content-length", "etag", "vary"].forEach((name) => headers.delete(name));
+      const body = await response.blob();
+      const html = body.type.startsWith("text/html") && new DOMParser().parseFromString(await body.text(), "text/html");
+      const moved = html && html.querySelector("[data-moved]");
+      const address = (link) => new URL(link.getAttribute("href") || link.getAttribute("src"), response.url).href;
+      if (moved) return download(address(moved));
+      const links = (selector) => (html ? [...html.querySelectorAll(selector)].map(address) : []);
+      return { url: response.url, html, links, copy: () => new Response(body, { headers }) };
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  function offerSaving(button) {
-    const path = button.dataset.save;
-    const show = () => {
-      const saved = path in recall("saved", {});
-      button.setAttribute("aria-pressed", saved);
-      button.lastChild.textContent = JSON.parse(button.dataset.labels)[+saved];
+  // All of a set is fetched before any of it is stored, so a failure leaves the old set whole, to be renewed next time.
+  async function keep(key, url, first) {
+    first = first || (await download(url));
+    const wanted = new Set(first.links("[data-keep] a,link[data-keep],[rel=stylesheet],[rel=icon],script"));
+    wanted.delete(first.url);
+    const files = new Map([[url, first], [first.url, first]]);
+    await Promise.all([...wanted].map(async (each) => files.set(each, await download(each))));
+    const edition = editionOf(first.html.documentElement);
+    if ([...files.values()].some(({ html }) => html && editionOf(html.documentElement) !== edition)) throw files;
+    await alone(async () => {
+      const copies = await caches.open(root);
+      for (const [address, file] of files) await copies.put(address, file.copy());
+      change("copies", key, { edition, urls: [...files.keys()] });
+    });
+    return first;
+  }
+
+  async function keptEdition(key) {
+    const set = canKeep && recall("copies", {})[key];
+    if (!set) return;
+    const copies = await caches.open(root);
+    if ((await Promise.all(set.urls.map((url) => copies.match(url)))).every(Boolean)) return set.edition;
+  }
+
+  const sweep = () =>
+    alone(async () => {
+      const sets = recall("copies", {});
+      // A saved page without a set was copied by an earlier version of this script, and still needs its files.
+      if (!Object.keys(recall("saved", {})).every((path) => sets[path])) return;
+      const used = new Set(Object.values(sets).flatMap((set) => set.urls));
+      const copies = await caches.open(root);
+      for (const request of await copies.keys()) if (!used.has(request.url)) await copies.delete(request);
+    });
+
+  const namesOn = (html) => ({ [html.documentElement.lang]: JSON.parse(html.querySelector("[data-save]").dataset.names) });
+
+  // Data is costly, so a set is fetched again only for a new release or another language.
+  async function renew() {
+    const saved = Object.keys(recall("saved", {}));
+    for (const key of ["index.html", ...saved]) {
+      try {
+        if ((await keptEdition(key)) === editionOf(page)) continue;
+        const { html } = await keep(key, here + key);
+        if (key in recall("saved", {})) change("saved", key, namesOn(html));
+      } catch (error) {
+        // Out of season: its last copy stays, and is not asked for again until the next release.
+        const { urls } = recall("copies", {})[key] || { urls: [] };
+        if (error.status === 404) change("copies", key, { edition: editionOf(page), urls });
+      }
+    }
+    each("#mine ul", listSaved);
+    await sweep();
+  }
+
+  function forget(path) {
+    change("saved", path);
+    change("copies", path);
+    if (canKeep) sweep();
+  }
+
+  async function offerSaving(button) {
+    const words = JSON.parse(button.dataset.labels);
+    const savedAs = () => [button.dataset.save, location.href.slice(here.length)].find((path) => path in recall("saved", {}));
+    const say = (label, note) => {
+      button.setAttribute("aria-pressed", !!savedAs());
+      button.lastChild.textContent = label;
+      Object.assign(one("#saving"), { textContent: note || "", hidden: !note });
+    };
+    const show = async (note) => {
+      const kept = savedAs() && (await keptEdition(savedAs()));
+      say(!savedAs() ? words.save : kept ? words.saved : words.listed, note);
     };
     button.onclick = async () => {
-      if (path in recall("saved", {})) forget(path);
-      else {
-        remember("saved", Object.assign(recall("saved", {}), { [path]: JSON.parse(button.dataset.names) }));
-        await keepSaved(path, true);
-      }
-      show();
+      const path = button.dataset.save;
+      if (savedAs()) return forget(savedAs()), show();
+      button.disabled = true;
+      say(words.saving);
+      const kept = canKeep && (await Promise.all([keep(path, here + path), worker]).catch(() => false));
+      if (kept || !canKeep) change("saved", path, namesOn(document));
+      await show(!savedAs() ? words.failed : kept ? "" : words.online);
+      button.disabled = false;
     };
+    await show();
     button.hidden = false;
-    show();
   }
 
   function listSaved(list) {
@@ -77,7 +156,8 @@
     const saved = Object.entries(recall("saved", {}));
     list.textContent = "";
     for (const [path, names] of saved) {
-      const [title, detail] = names[page.lang] || Object.values(names)[0];
+      const [title, ...details] = names[page.lang] || Object.values(names)[0];
+      const detail = details.filter(Boolean).join(" · ");
       const item = add(list, "li");
       add(add(add(item, "a", { href: here + path }), "span", { textContent: title }), "small", { textContent: detail });
       const onclick = () => (forget(path), listSaved(list));
@@ -85,15 +165,6 @@
     }
     one("#none-saved").hidden = saved.length > 0;
     one("#mine").hidden = false;
-  }
-
-  // Data is costly, so saved pages are fetched again only once for each new forecast.
-  async function renewSaved() {
-    const made = page.lang + one("#made").dataset.origin;
-    const afresh = recall("renewed") !== made;
-    keep([here + "offline.html"], afresh);
-    const kept = await Promise.all(Object.keys(recall("saved", {})).map((path) => keepSaved(path, afresh)));
-    if (kept.some(Boolean) || !kept.length) remember("renewed", made);
   }
 
   function offerNearby(button) {
@@ -119,19 +190,23 @@
     };
   }
 
-  // A failed fetch leaves the slides as they are, and the old-forecast alert comes on by itself.
+  // In an outage the slides stay as they are, and the board says so and asks more often.
   async function renewBoard() {
     try {
-      const response = await fetch(location.href);
-      const copy = response.clone();
-      const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-      if (response.ok && fresh.querySelector(".slides")) {
-        await withCopies((copies) => copies.put(location.href, copy));
-        for (const part of [".alerts", ".window", "footer"]) one(part).replaceWith(fresh.querySelector(part));
-      }
-    } catch (error) {}
+      const board = await download(location.href);
+      const parts = [".alerts", ".window", "footer"].map((part) => [one(part), document.importNode(board.html.querySelector(part), true)]);
+      for (const [old, fresh] of parts) old.replaceWith(fresh);
+      markOffline(false);
+      if (canKeep) await keep("board", location.href, board).then(sweep, () => {});
+    } catch (error) {
+      const gone = error.status === 404;
+      markOffline(!gone);
+      if (gone) (one(".slides").hidden = true), (one("#gone").hidden = false);
+    }
     showDates();
+    awaitBoard();
   }
+  const awaitBoard = () => setTimeout(renewBoard, isOffline() ? 6e4 : 6e5);
 
   function goToLanguage(list) {
     const wishes = [(document.cookie.match(/\blanguage=(\w+)/) || [])[1], ...navigator.languages, list.dataset.default];
@@ -147,25 +222,22 @@
     if (recall("unit") === unit.id) unit.checked = true;
     unit.onchange = () => remember("unit", unit.id);
   });
-  each(".languages a", (link) => {
-    link.onclick = () => {
-      document.cookie = `language=${link.lang};path=${new URL(root).pathname};max-age=31536000;samesite=lax`;
-    };
-  });
+  // The installed app starts at the root, which opens the language last read.
+  if (!one("#start")) document.cookie = `language=${page.lang};path=${new URL(root).pathname};max-age=31536000;samesite=lax`;
+  const worker = canKeep && navigator.serviceWorker.register(root + "sw.js").then(() => navigator.serviceWorker.ready);
+  if (worker) worker.catch(() => {});
   each("[data-save]", offerSaving);
   each("#mine ul", listSaved);
   if (navigator.geolocation) each("#near", offerNearby);
   each("#share", offerSharing);
-  if (one(".slides")) setInterval(renewBoard, 6e5);
 
-  addEventListener("offline", () => page.setAttribute("data-offline", ""));
-  addEventListener("online", () => page.removeAttribute("data-offline"));
-  if (!navigator.onLine) page.setAttribute("data-offline", "");
-  if (navigator.serviceWorker && !page.hasAttribute("data-offline")) {
-    navigator.serviceWorker.register(root + "sw.js").catch(() => {});
-    each("[rel=stylesheet],[rel=icon],script", (asset) => keep([asset.href || asset.src]));
-    keep([here + "index.html", here + "offline.html"]);
-    if (one(".slides")) keep([location.href]);
-    if (one("#mine")) renewSaved();
+  addEventListener("offline", () => markOffline(true));
+  // A copy is still a copy when the network is back.
+  if (!isOffline()) addEventListener("online", () => markOffline(false));
+  if (!navigator.onLine) markOffline(true);
+  if (one(".slides")) awaitBoard();
+  if (canKeep && !isOffline() && page.dataset.release && !one("#start,[data-moved]")) {
+    renew().catch(() => {});
+    if (one(".slides")) keep("board", location.href).catch(() => {});
   }
 })();

@@ -1,47 +1,45 @@
-// The network first, and else the copy that app.js chose to keep. Nothing else is stored.
+// The network first, and else a copy that app.js chose to keep. Only app.js writes copies, a whole set at a time.
 const root = registration.scope;
 const PATIENCE_MS = 5000;
+const GATEWAY_FAULTS = [502, 504]; // a proxy's own, which the server never sends
 
 oninstall = () => skipWaiting();
 onactivate = (event) => event.waitUntil(clients.claim());
 onfetch = (event) => {
   const { method, mode, url } = event.request;
   // A script's own fetch must see the real failure, or it would keep the offline page as a forecast.
-  if (url.startsWith(root) && (mode === "navigate" || (method === "GET" && url.startsWith(root + "static/")))) {
-    event.respondWith(answer(event));
-  }
+  if (method !== "GET" || !url.startsWith(root)) return;
+  if (mode === "navigate") event.respondWith(page(event.request));
+  else if (mode === "no-cors" && url.startsWith(root + "static/")) event.respondWith(asset(event.request));
 };
 
-async function answer(event) {
-  const { request } = event;
+// An asset's address changes with its contents, so its copy is never old.
+const asset = async (request) => (await (await caches.open(root)).match(request.url)) || fetch(request);
+
+async function page(request) {
   const copies = await caches.open(root);
-  const copy = await copies.match(request, { ignoreVary: true });
-  const fetched = fetch(request).then((response) => {
-    if (copy && response.status >= 500) throw response;
-    if (copy && response.ok) event.waitUntil(copies.put(request.url, response.clone()));
-    return response;
-  });
-  event.waitUntil(fetched.catch(() => {}));
+  const urls = (await copies.keys()).map((each) => each.url);
+  const [language, ...rest] = request.url.split("#")[0].slice(root.length).split("/");
+  const inAnyLanguage = (path) =>
+    urls.find((url) => url === `${root}${language}/${path}`) ||
+    urls.find((url) => url.slice(root.length).replace(/^\w+\//, "") === path);
+
+  const kept = inAnyLanguage(rest.join("/") || "index.html");
   try {
-    return await (copy ? Promise.race([fetched, new Promise((_, fail) => setTimeout(fail, PATIENCE_MS))]) : fetched);
-  } catch (error) {
-    const kept = copy || (await copies.match(request.url, { ignoreSearch: true, ignoreVary: true }));
-    if (request.mode !== "navigate") return kept || Response.error();
-    return kept ? markedOffline(kept) : standIn(copies, request.url);
-  }
+    const response = await (kept ? inTime(request) : fetch(request));
+    if (kept ? response.status < 500 : !GATEWAY_FAULTS.includes(response.status)) return response;
+  } catch (error) {}
+
+  // A form's answer needs the network, and the form itself says so.
+  const standIn = kept || inAnyLanguage(rest.join("/").split("?")[0]) || inAnyLanguage("offline.html");
+  if (!standIn) return fetch(request);
+  if (standIn !== request.url.split("#")[0]) return Response.redirect(standIn);
+  const copy = await copies.match(standIn);
+  return new Response((await copy.text()).replace("<html", "<html data-offline"), { headers: copy.headers });
 }
 
-async function markedOffline(copy) {
-  const headers = new Headers(copy.headers);
-  ["content-encoding", "content-length", "etag"].forEach((name) => headers.delete(name));
-  return new Response((await copy.text()).replace("<html", "<html data-offline"), { headers });
-}
-
-// The site's root leads to a kept first page; any other page to the notice in its own language, if that was kept.
-async function standIn(copies, url) {
-  const [language, ...rest] = url.slice(root.length).split("/");
-  const wanted = rest.join("") ? "/offline.html" : "/index.html";
-  const kept = (await copies.keys()).map((request) => request.url).filter((each) => each.endsWith(wanted));
-  const best = kept.find((each) => each === root + language + wanted) || kept.pop();
-  return best ? Response.redirect(best) : Response.error();
+// The whole page, since a weak signal can stall or break after the first bytes.
+function inTime(request) {
+  const whole = fetch(request).then((response) => response.clone().blob().then(() => response));
+  return Promise.race([whole, new Promise((_, fail) => setTimeout(fail, PATIENCE_MS))]);
 }
