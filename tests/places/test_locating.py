@@ -5,6 +5,8 @@ import pytest
 from kalbhav.places import distances_km, locate, native_names
 from kalbhav.places.distances import Points
 from kalbhav.places.gazetteer import _table, _towns_of
+from kalbhav.places.locating import with_rough_marked
+from kalbhav.places.nearness import known_km
 from kalbhav.runtime.errors import KalbhavError
 
 KOLAR, NASHIK, PUNE, BENGALURU = (13.14, 78.13), (20.0, 73.79), (18.52, 73.86), (12.97, 77.59)
@@ -119,3 +121,23 @@ def test_a_faulty_correction_is_named(tmp_path, rows, message):
     path.write_text(f"state,market,latitude,longitude\n{rows}\n", "utf-8")
     with pytest.raises(KalbhavError, match=message):
         located(("Karnataka", "Kolar", "Kolar"), corrections=path)
+
+
+def test_a_rough_point_gives_no_distance_but_yards_of_one_town_are_together():
+    names = ["Nasik", "Nowhere Much", "Nowhere Much(F&V) APMC", "Nowhere Else", "Sinnar"]
+    markets = locate(pl.DataFrame({"state": "Maharashtra", "district": "Nashik", "market": names}))
+
+    from_known, from_rough = (known_km(markets.row(row, named=True), markets) for row in (0, 1))
+
+    assert from_known == pytest.approx([0, np.nan, np.nan, np.nan, 28], abs=2, nan_ok=True)
+    assert from_rough == pytest.approx([np.nan, 0, 0, np.nan, np.nan], nan_ok=True)
+
+
+def test_a_table_stored_without_the_mark_trusts_only_the_points_that_still_hold():
+    stored = pl.DataFrame(
+        [("Nasik", *NASHIK), ("Sinnar", *NASHIK), ("Nowhere Much", *NASHIK), ("Yeola", None, None)],
+        ["market", "latitude", "longitude"],
+        orient="row",
+    ).with_columns(state=pl.lit("Maharashtra"), district=pl.lit("Nashik"))
+
+    assert with_rough_marked(stored)["rough_point"].to_list() == [False, True, True, True]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
+from math import inf
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from kalbhav.names.price_units import Unit, unit_of
 from kalbhav.names.spelling import plain
 from kalbhav.places import native_names
 from kalbhav.places.distances import Points
+from kalbhav.places.nearness import town_of
 from kalbhav.release import Release
 from kalbhav.runtime.errors import KalbhavError
 
@@ -43,9 +45,21 @@ class Market:
     district: Place
     latitude: float | None
     longitude: float | None
+    rough_point: bool
     retail: bool
     official: bool
     listings: list["Listing"] = field(default_factory=list)  # the leading variety of each crop
+
+    @property
+    def point(self) -> tuple[float, float] | None:
+        """Where it is known to lie."""
+        if self.rough_point or self.latitude is None or self.longitude is None:
+            return None
+        return self.latitude, self.longitude
+
+    @property
+    def town(self) -> tuple[str | None, ...]:
+        return town_of(self.state.name, self.district.name, self.name)
 
 
 @dataclass(eq=False, slots=True)
@@ -129,14 +143,19 @@ class Catalog:
         nearest = self._market_points.nearest(latitude, longitude, count)
         return [(self._market_list[position], km) for position, km in nearest]
 
-    def neighbours(self, listing: Listing, count: int, within_km: float) -> list[tuple[Listing, float]]:
-        """The nearest other markets that trade the same crop."""
+    def neighbours(self, listing: Listing, count: int, within_km: float) -> list[tuple[Listing, float | None]]:
+        """The nearest other markets that trade the same crop, and then its district's, whose distance is not known."""
         market, crop = listing.market, listing.crop
-        if market.latitude is None or market.longitude is None:
-            return []
-        nearest = self._crop_points[crop].nearest(market.latitude, market.longitude, count + 1)
-        others = [(crop.listings[position], km) for position, km in nearest if km <= within_km]
-        return [(other, km) for other, km in others if other.market is not market][:count]
+        nearest = self._crop_points[crop].nearest(*market.point, count + 1) if market.point else []
+        found: dict[Listing, float | None] = {crop.listings[at]: km for at, km in nearest if km <= within_km}
+        for other in market.district.markets:
+            if not (market.point and other.point) and (traded := self._by_slug.get(joined(other.key, crop.key))):
+                if other.town == market.town:
+                    found[traded] = 0
+                elif market.district.name:
+                    found[traded] = None
+        others = [(other, km) for other, km in found.items() if other.market is not market]
+        return sorted(others, key=lambda pair: inf if pair[1] is None else pair[1])[:count]
 
     def _add(self, row: dict) -> Listing:
         market = self.markets.get(slug(row["market_key"])) or self._add_market(row)
@@ -186,6 +205,7 @@ class Catalog:
             district,
             row["latitude"],
             row["longitude"],
+            bool(row["rough_point"]),
             row["retail"],
             row["official"],
         )
@@ -222,4 +242,4 @@ def _locality(state: str, district: str, name: str) -> Locality:
 
 
 def _points(markets: list[Market]) -> Points:
-    return Points((market.latitude, market.longitude) for market in markets)
+    return Points(market.point or (None, None) for market in markets)

@@ -7,14 +7,17 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.archive.catalog import MAKER
+from kalbhav.history import SERIES_SCHEMA
 from kalbhav.runtime.stored import replacing
 
 _PLACE = ["state", "district", "market"]
-_SCHEMA = pl.Schema({**dict.fromkeys(_PLACE, pl.String()), "latitude": pl.Float64(), "longitude": pl.Float64()})
+_SCHEMA = pl.Schema({name: SERIES_SCHEMA[name] for name in (*_PLACE, "latitude", "longitude", "rough_point")})
+_GAZETTEER = 2  # raise it when a market would be placed otherwise
 
 
 def with_coordinates(markets: pl.DataFrame, corrections: Path, cache: Path) -> pl.DataFrame:
-    fingerprint = zlib.crc32(MAKER.encode() + (corrections.read_bytes() if corrections.exists() else b""))
+    maker = f"{MAKER}, gazetteer {_GAZETTEER}".encode()
+    fingerprint = zlib.crc32(maker + (corrections.read_bytes() if corrections.exists() else b""))
     path = cache / f"places-{fingerprint:08x}.parquet"
     try:
         known = pl.read_parquet(path.read_bytes(), schema=_SCHEMA)

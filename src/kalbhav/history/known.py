@@ -28,6 +28,7 @@ SERIES_SCHEMA = pl.Schema(
         "official": pl.Boolean(),  # false for a market known only from quotes gathered outside Agmarknet
         "latitude": pl.Float64(),
         "longitude": pl.Float64(),
+        "rough_point": pl.Boolean(),  # the point only stands in for the market's own, so it gives no distance
         "first_day": pl.Date(),
     }
 )

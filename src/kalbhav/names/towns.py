@@ -14,7 +14,7 @@ _OUTLINE = str.maketrans("gdbjf", "ktvcp", "aeiouh")
 
 _PARTS = re.compile(r"[()\[\]/,]")
 _TRADE_WORDS = re.compile(
-    r"\b(a\.?p\.?m\.?c|f ?& ?v|f and v|uzhavar ?s[ah]+n[dt]h?ai|(rythu|raithu|rytu) ?ba[zj]a+r|vfpck|rmc|smy|pmy"
+    r"\b(a\.?p\.?m\.?c|f?f ?&? ?v|f and v|uzhavar ?s[ah]+n[dt]h?ai|(rythu|raithu|rytu) ?ba[zj]a+r|vfpck|rmc|smy|pmy"
     r"|(naveen|navin|new|main|sub|principal)? ?((grain|fruits?|veg(etable)?s?|sabzi|subzi|sabji|anaj|krishi upaj)"
     r"[ .&]*(and )?)*(market|mandi|yard)( ?(yard|sthal|samiti))?|grain|fruits?|veg(etable)?s?|agriculture produce"
     r"|committee|district|dist)\b"
@@ -48,6 +48,12 @@ def name_parts(name: str) -> list[str]:
     # A town may itself be called Mandi, so the part as it stands comes first.
     keys = (plain(text) for part in parts for text in (part.replace("apmc", ""), _TRADE_WORDS.sub(" ", part)))
     return [key for position, key in enumerate(keys) if key and (position < 2 or key != "mandi")]
+
+
+def town_parts(name: str) -> list[str]:
+    """One key for each place that a label names, with no word of the trade unless the label has no other."""
+    keys = (plain(_TRADE_WORDS.sub(" ", part)) for part in _PARTS.split(name.lower().replace("_", " ")))
+    return list(filter(None, keys)) or name_parts(name)[:1]
 
 
 def name_words(name: str) -> list[str]:

@@ -20,7 +20,7 @@ _SAME_NAME_KM = 160
 _ALIKE_NAME_KM = 90
 _SHORTEST_OUTLINE = 3
 _SHORTEST_LONE_OUTLINE = 5  # with no district to confirm it
-_KM_PER_DEGREE = 111.2
+KM_PER_DEGREE = 111.2
 
 # Where GeoNames departs from Agmarknet.
 _OTHER_STATE_NAMES = {
@@ -41,7 +41,7 @@ class Town(NamedTuple):
 
     def km_to(self, other: "Town") -> float:
         east = (self.longitude - other.longitude) * cos(radians(self.latitude))
-        return _KM_PER_DEGREE * hypot(self.latitude - other.latitude, east)
+        return KM_PER_DEGREE * hypot(self.latitude - other.latitude, east)
 
 
 class Match(NamedTuple):

@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.places.corrections import Correction, Corrections
-from kalbhav.places.gazetteer import BY_DISTRICT
 from kalbhav.places.locating import NAME_COLUMNS, locate
 
 
@@ -16,7 +15,7 @@ def list_places(
     places = locate(series.select(NAME_COLUMNS).unique().sort(NAME_COLUMNS), corrections)
     if market is not None:
         places = places.filter(pl.col("market").str.to_lowercase().str.contains(market.lower(), literal=True))
-    return places.filter(pl.col("located_by").fill_null(BY_DISTRICT) == BY_DISTRICT) if rough else places
+    return places.filter("rough_point") if rough else places
 
 
 def unused_corrections(series: pl.DataFrame, corrections: Path) -> list[Correction]:

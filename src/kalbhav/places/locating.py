@@ -5,15 +5,17 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav.places.corrections import Corrections
-from kalbhav.places.gazetteer import BY_TOWN, find_market
+from kalbhav.places.gazetteer import BY_DISTRICT, BY_TOWN, KM_PER_DEGREE, find_market
 
 BY_CORRECTION = "correction"
 NAME_COLUMNS = ("state", "district", "market")
 _POINT = pl.Schema({"latitude": pl.Float64(), "longitude": pl.Float64(), "located_by": pl.String()})
+_SAME_PLACE_KM = 10
 
 
 def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
-    """Add `latitude`, `longitude` and `located_by` (correction, town or district), all null for an unknown place.
+    """Add `latitude`, `longitude` and `located_by` (correction, town or district), all null for an unknown place,
+    and `rough_point`, which is true unless the point is the market's own.
 
     A market's point depends on its own state, district and name alone. The corrections file need not exist.
     """
@@ -29,7 +31,18 @@ def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFra
     labelled = markets if "district" in markets else markets.with_columns(district=None)
     names = labelled.select(NAME_COLUMNS).rows()
     points = {place: point(*place) for place in set(names)}
-    return markets.with_columns(pl.DataFrame([points[place] for place in names], schema=_POINT, orient="row"))
+    located = markets.with_columns(pl.DataFrame([points[place] for place in names], schema=_POINT, orient="row"))
+    return located.with_columns(rough_point=pl.col("located_by").fill_null(BY_DISTRICT) == BY_DISTRICT)
+
+
+def with_rough_marked(series: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
+    """For a table stored with no `rough_point`: a point counts as known if the market would be put there today."""
+    if "rough_point" in series:
+        return series
+    today = locate(series.select(NAME_COLUMNS), corrections)
+    north, east = (series[axis] - today[axis] for axis in ("latitude", "longitude"))
+    moved = (KM_PER_DEGREE * (north**2 + east**2).sqrt() > _SAME_PLACE_KM).fill_null(True)
+    return series.with_columns(rough_point=today["rough_point"] | moved)
 
 
 def native_names(state: str | None, district: str | None, market: str) -> tuple[str, ...]:
