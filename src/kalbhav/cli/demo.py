@@ -30,7 +30,7 @@ def demo(
     import shutil
 
     from kalbhav.archive import Archive
-    from kalbhav.cli import advice, archive, forecast
+    from kalbhav.cli import advice, forecast, importing
     from kalbhav.forecasting.forecaster import Forecaster
     from kalbhav.runtime import clock
     from kalbhav.runtime.home import Home
@@ -40,7 +40,7 @@ def demo(
     home = context.find_root().obj = Home(home_of(context).cache / "demo")
     shutil.rmtree(home.root, ignore_errors=True)
     if files:
-        archive.import_files(
+        importing.import_files(
             context, files, state, commodity, market, date_order=date_order, unit=unit, sheet=sheet, date=date
         )
     else:
