@@ -201,7 +201,7 @@ def test_a_damaged_batch_is_named_and_its_remedy_works(archive, home, tmp_path, 
 def test_a_newer_archive_is_refused_untouched(archive, home):
     archive.add(daily([900]))
     manifest = next(home.archive.glob("*/manifest.json"))
-    manifest.write_text(json.dumps({"format": 2}), encoding="utf-8")
+    manifest.write_text(json.dumps({"format": 3}), encoding="utf-8")
     before = files_in(home.root)
     for action in (archive.history, archive.compact, archive.summary, lambda: archive.add(daily([910], start=1))):
         with pytest.raises(KalbhavError, match="newer kalbhav"):

@@ -227,3 +227,13 @@ def test_the_check_tries_each_service_and_stores_nothing(home, kalbhav, played, 
     result = kalbhav("check-services", expect=1)
     assert "FAILED  data.gov.in: data.gov.in answered 403" in result.out
     assert KEY not in result.out + result.err
+
+
+def test_a_withdrawn_fetch_is_read_afresh_and_rereading_stores_nothing(home, kalbhav, played):
+    kalbhav("fetch", "--since", ago(11))
+    kalbhav("fetch")
+    assert [entry["kind"] for entry in kalbhav("imports", "--json").json["imports"]] == ["fetch"]
+    assert "No import is left" in kalbhav("undo", expect=1).err
+    assert f"fetch --since {ago(11)}" in kalbhav("undo", 1).out
+    kalbhav("fetch")
+    assert same_rows(stored(home), played.quotes)

@@ -1,23 +1,24 @@
 """The append-only store: numbered folders of Parquet files, each of which appears by one rename."""
 
 import re
-import uuid
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from kalbhav.archive.identity import NAME, PRICED, merge_names, names_in
-from kalbhav.quotes import QUOTE_SCHEMA
+from kalbhav.archive.entries import FETCH, IMPORT, Entry
+from kalbhav.archive.identity import NAME
+from kalbhav.quotes import AGMARKNET, DATA_GOV_IN, QUOTE_SCHEMA
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.stored import MANIFEST, Format
 
 BATCH = Format(
     "batch of quotes",
-    1,
+    2,  # 1 had no entries and no repeats, and its readers would count withdrawn quotes
     "Restore that folder from a backup, or move it out of the archive and import or fetch its quotes again.",
 )
 # A `part` is one of the files imported together. `replaces` marks rows whose key an earlier part or batch also has.
@@ -29,8 +30,8 @@ SPAN_SCHEMA = pl.Schema(
     {"file": pl.String(), "commodity": pl.String(), "first": pl.Date(), "last": pl.Date(), "rows": pl.Int64()}
 )
 _FOLDER_NAME = re.compile(r"(\d{8})-(\d{8})")
-_NAMES_FILE, _SPANS_FILE = "names.parquet", "spans.parquet"
-_ROW_GROUP = 32_768  # small enough that reading a commodity's last weeks decodes little else
+NAMES_FILE, SPANS_FILE = "names.parquet", "spans.parquet"
+REPEATS = "repeats"
 
 
 @dataclass(frozen=True)
@@ -43,54 +44,98 @@ class Batch:
     token: str  # tells this batch from one with the same number in another copy of the archive
     sources: dict[str, int]  # rows of each
     sizes: dict[str, int]  # bytes of each file of quotes
+    entries: list[Entry] = field(default_factory=list)  # none in format 1
+    repeats: "Batch | None" = None  # the rows that were offered, but that the archive already had
 
     @property
     def rows(self) -> int:
         return sum(self.sources.values())
 
+    @property
+    def files(self) -> list[str]:
+        return [str(self.folder / file) for file in self.sizes]
+
+    @property
+    def numbers(self) -> set[int]:
+        """By the manifest alone. In format 1 that may hide a batch which was missing at compaction."""
+        return {entry.number for entry in self.entries} or set(range(self.first, self.last + 1))
+
+    @cached_property
+    def logged(self) -> set[int]:
+        """The numbers that it really holds."""
+        if self.entries or self.first == self.last:
+            return self.numbers
+        return set(scan(self.files).select(pl.col("batch").unique()).collect()["batch"])
+
+    def log(self) -> list[Entry]:
+        """Its entries or, in format 1, what its rows tell of them."""
+        if self.entries:
+            return self.entries
+        days = {"first": pl.col("date").min(), "last": pl.col("date").max()}
+        names = scan(self.files).group_by("batch", "source", "commodity").agg(**days, rows=pl.len()).collect()
+        return [
+            Entry(number, FETCH if set(own["source"]) <= {DATA_GOV_IN, AGMARKNET} else IMPORT).of_quotes(own)
+            for (number,), own in sorted(names.partition_by("batch", as_dict=True).items())
+        ]
+
     def verify(self) -> None:
         BATCH.read(self.folder)
 
     def names(self) -> pl.DataFrame:
-        return pl.read_parquet(self.folder / _NAMES_FILE, glob=False)
+        return pl.read_parquet(self.folder / NAMES_FILE, glob=False)
 
     def spans(self) -> pl.DataFrame:
-        return in_folder(pl.read_parquet(self.folder / _SPANS_FILE, glob=False), self.folder)
+        return in_folder(pl.read_parquet(self.folder / SPANS_FILE, glob=False), self.folder)
 
 
 def in_folder(spans: pl.DataFrame, folder: Path) -> pl.DataFrame:
     return spans.with_columns(file=pl.concat_str(pl.lit(folder.as_posix()), "file", separator="/"))
 
 
-def batch_folders(archive: Path) -> tuple[list[tuple[Path, int, int]], list[Path]]:
-    """The folders in force with their first and last batch, in order, and those that a compacted one covers."""
+def batch_folders(archive: Path) -> list[tuple[Path, int, int]]:
+    """Every numbered folder, with its first and last batch. One that covers others comes before them."""
     matches = [(folder, _FOLDER_NAME.fullmatch(folder.name)) for folder in archive.glob("*")]
     found = [(folder, int(match[1]), int(match[2])) for folder, match in matches if match]
-    in_force: list[tuple[Path, int, int]] = []
-    covered = []
-    for folder, first, last in sorted(found, key=lambda entry: (entry[1], -entry[2])):
-        if in_force and last <= in_force[-1][2]:
-            covered.append(folder)
-        else:
-            in_force.append((folder, first, last))
-    return in_force, covered
+    return sorted(found, key=lambda entry: (entry[1], -entry[2]))
 
 
 def list_batches(archive: Path) -> list[Batch]:
-    """Checks formats and file sizes, which is quick. Checksums are for whoever reads the quotes."""
-    return [_opened(*entry) for entry in batch_folders(archive)[0]]
+    """Those that no compacted one holds, in order.
+
+    Checks formats and file sizes, which is quick. Checksums are for whoever reads the quotes.
+    """
+    batches: list[Batch] = []
+    for folder, first, last in batch_folders(archive):
+        # A folder that was missing when format 1 compacted its neighbours is covered by name only.
+        if not any(last <= wider.last and first in wider.logged for wider in batches):
+            batches.append(_opened(folder, first, last))
+    return sorted(batches, key=lambda batch: batch.last)
+
+
+def gaps(batches: Sequence[Batch], last: int = 0) -> set[int]:
+    """The numbers up to the newest batch's, or up to `last`, that no folder has."""
+    last = max([last, *(batch.last for batch in batches)])
+    return set(range(1, last + 1)).difference(*(batch.numbers for batch in batches))
 
 
 def _opened(folder: Path, first: int, last: int) -> Batch:
     details = BATCH.read(folder, verify=False)
+
+    def shelf(place: Path, said: dict[str, Any]) -> Batch:
+        batch = Batch(place, first, last, details["token"], dict(said["sources"]), dict(said["sizes"]))
+        for name, size in batch.sizes.items():
+            if not (place / name).is_file() or (place / name).stat().st_size != size:
+                raise BATCH.damaged(folder, f"{name} is missing or has the wrong size")
+        return batch
+
     try:
-        batch = Batch(folder, first, last, details["token"], dict(details["sources"]), dict(details["sizes"]))
+        entries = [Entry(**entry) for entry in details.get("entries", ())]
+        repeats = shelf(folder / REPEATS, details[REPEATS]) if REPEATS in details else None
+        return replace(shelf(folder, details), entries=entries, repeats=repeats)
+    except KalbhavError:
+        raise
     except (KeyError, TypeError, ValueError) as error:
         raise BATCH.damaged(folder, f"{MANIFEST} is incomplete") from error
-    for name, size in batch.sizes.items():
-        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-            raise BATCH.damaged(folder, f"{name} is missing or has the wrong size")
-    return batch
 
 
 def spans_of(batches: Sequence[Batch]) -> pl.DataFrame:
@@ -109,75 +154,3 @@ def scan_stored(
     wanted = pl.col("commodity").is_in(list(commodities))
     files = spans.filter(wanted, pl.col("last") >= first_day, pl.col("first") <= last_day)["file"].unique().sort()
     return scan(files.to_list()).filter(wanted, pl.col("date").is_between(first_day, last_day))
-
-
-def in_force(stored: pl.LazyFrame) -> pl.LazyFrame:
-    """Without the rows that a later version of their key replaces."""
-    stored = stored.with_columns(PRICED, VERSION)
-    newest = stored.filter("replaces").group_by(KEY).agg(newest=pl.col("version").max()).collect()
-    if not newest.is_empty():
-        stored = stored.join(newest.lazy(), on=KEY, how="left", nulls_equal=True, maintain_order="left")
-        stored = stored.filter(pl.col("version") >= pl.col("newest").fill_null(0))
-    return stored.select(*QUOTE_SCHEMA, "batch")
-
-
-class Draft:
-    """A batch that is being written."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._names: dict[str, pl.DataFrame] = {}
-        self._spans: dict[str, pl.DataFrame] = {}
-        self._written = 0
-
-    @property
-    def files(self) -> list[str]:
-        return list(self._spans)
-
-    def write(self, stored: pl.DataFrame) -> None:
-        if stored.is_empty():
-            return
-        self._written += 1
-        file = f"quotes-{self._written:06}.parquet"
-        ordered = stored.select(STORED_SCHEMA.names()).sort("commodity", "date", maintain_order=True)
-        ordered.write_parquet(self.folder / file, row_group_size=_ROW_GROUP)
-        self._names[file] = names = names_in(stored)
-        spans = names.group_by("commodity").agg(pl.col("first").min(), pl.col("last").max(), pl.col("rows").sum())
-        self._spans[file] = spans.select(pl.lit(file).alias("file"), pl.all())
-
-    def discard(self, files: Sequence[str]) -> None:
-        for file in files:
-            (self.folder / file).unlink()
-            del self._names[file], self._spans[file]
-
-    def spans(self, files: Sequence[str]) -> pl.DataFrame:
-        return pl.concat([SPAN_SCHEMA.to_frame(), *(self._spans[file] for file in files)])
-
-    def finish(self) -> dict[str, Any]:
-        """Write the indexes, and return what the manifest says of the batch."""
-        names = merge_names(list(self._names.values()))
-        names.write_parquet(self.folder / _NAMES_FILE)
-        self.spans(self.files).write_parquet(self.folder / _SPANS_FILE)
-        return {
-            "sources": dict(names.group_by("source").agg(pl.col("rows").sum()).sort("source").iter_rows()),
-            "sizes": {file: (self.folder / file).stat().st_size for file in self.files},
-        }
-
-
-class _NothingWritten(Exception):
-    pass
-
-
-@contextmanager
-def drafting(archive: Path, first: int, last: int, token: str | None = None) -> Iterator[Draft]:
-    """Yield a draft, which joins the archive if the block succeeds and has written anything."""
-    details = {"token": token or uuid.uuid4().hex}
-    try:
-        with BATCH.writing(archive / f"{first:08}-{last:08}", details) as folder:
-            draft = Draft(folder)
-            yield draft
-            if not draft.files:
-                raise _NothingWritten
-            details.update(draft.finish())
-    except _NothingWritten:
-        return

@@ -15,7 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from kalbhav import __version__
-from kalbhav.archive.batches import Batch
+from kalbhav.archive.batches import Batch, gaps
 from kalbhav.archive.cleaning import RULES
 from kalbhav.archive.labels import Labels
 from kalbhav.history import VALUE_COLUMNS
@@ -107,7 +107,7 @@ class Catalog:
 
 def position(batches: Sequence[Batch]) -> list:
     """Compaction leaves it as it is; adding, removing or restoring a batch does not."""
-    return [batches[-1].last, batches[-1].token, sum(batch.rows for batch in batches)]
+    return [batches[-1].last, batches[-1].token, sum(batch.rows for batch in batches), *sorted(gaps(batches))]
 
 
 def aliases_checksum(own_aliases: Path) -> int:

@@ -19,7 +19,7 @@ UNKNOWN = "NA"  # a missing district or variety in a series id, as in MandiBench
 _WEIGHTED_ROOT = "*"  # no plain name is like it
 
 
-def names_in(quotes: pl.DataFrame) -> pl.DataFrame:
+def names_in(quotes: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
     """One row for each name, with its `first` and `last` day and its number of `rows`."""
     spans = {"first": pl.col("date").min(), "last": pl.col("date").max(), "rows": pl.len().cast(pl.Int64)}
     return quotes.lazy().with_columns(PRICED).group_by(NAME).agg(**spans).collect()

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.archive.batches import Batch, in_force, scan_stored, spans_of
+from kalbhav.archive.batches import Batch, scan_stored, spans_of
 from kalbhav.archive.catalog import MAKER, PRICE_SCHEMA, Catalog, Files, aliases_checksum, position
 from kalbhav.archive.cleaning import clean
+from kalbhav.archive.entries import UNDO
 from kalbhav.archive.flags import LOOKBACK_DAYS
 from kalbhav.archive.grouping import packed
-from kalbhav.archive.identity import NAME, identify, merge_names
+from kalbhav.archive.holdings import Holdings
+from kalbhav.archive.identity import NAME, identify
 from kalbhav.archive.labels import Labels
 from kalbhav.archive.origin import quotes_by_day
 from kalbhav.names.aliases import load_aliases
@@ -32,6 +34,7 @@ class _Job:
     since: date
     identities: pl.DataFrame
     spans: pl.DataFrame
+    holdings: Holdings
     prices: dict[str, dict[str, str]]  # their files so far
     files: Files
 
@@ -39,17 +42,18 @@ class _Job:
 def refresh(batches: Sequence[Batch], own_aliases: Path, files: Files, previous: Catalog | None) -> Catalog:
     """The batches must have been verified, and the archive's lock must be held."""
     checksum = aliases_checksum(own_aliases)
-    identities = identify(merge_names([batch.names() for batch in batches]), load_aliases(own_aliases))
+    holdings = Holdings.of(batches)
+    identities = identify(holdings.names(batches), load_aliases(own_aliases))
     reached = [
         count for count in range(len(batches), 0, -1) if previous and position(batches[:count]) == previous.position
     ]
     base = previous if reached else None
     before = files.read(base.tables["identities"]) if base else identities.clear()
-    changes = _changes(identities, before, spans_of(batches[reached[0] :] if reached else []))
+    changes = _changes(identities, before, _touched(batches[reached[0] :] if reached else [], holdings, identities))
 
     prices = {key: base.prices.get(key, {}) if base else {} for key in identities["commodity_key"].unique().sort()}
     dated = {name: [_unchanged(files.read(base.tables[name]), changes)] if base else [] for name in _DATED_TABLES}
-    jobs = _jobs(changes, identities, spans_of(batches), prices, files)
+    jobs = _jobs(changes, identities, spans_of(holdings.shelves(batches)), holdings, prices, files)
     for new_prices, new_rows in map_jobs(_recompute, jobs, "Cleaning", shared=True):
         prices.update(new_prices)
         for name, rows in zip(_DATED_TABLES, new_rows, strict=True):
@@ -64,6 +68,14 @@ def refresh(batches: Sequence[Batch], own_aliases: Path, files: Files, previous:
     )
     catalog.save(files, previous)
     return catalog
+
+
+def _touched(new: Sequence[Batch], holdings: Holdings, identities: pl.DataFrame) -> pl.DataFrame:
+    """Each `commodity` whose quotes these batches may have changed, and from which `first` day."""
+    undos = (entry for batch in new for entry in batch.entries if entry.kind == UNDO)
+    days = (date.fromisoformat(undo.first_day) if undo.first_day else _BEGINNING for undo in undos)
+    undone = (identities.select(pl.col("commodity").unique(), first=day) for day in days)
+    return pl.concat([spans_of(holdings.shelves(new)).select("commodity", "first"), *undone])
 
 
 def _changes(identities: pl.DataFrame, before: pl.DataFrame, new_spans: pl.DataFrame) -> pl.DataFrame:
@@ -88,6 +100,7 @@ def _jobs(
     changes: pl.DataFrame,
     identities: pl.DataFrame,
     spans: pl.DataFrame,
+    holdings: Holdings,
     prices: dict[str, dict[str, str]],
     files: Files,
 ) -> list[_Job]:
@@ -101,7 +114,7 @@ def _jobs(
         for keys in packed(weighed):
             names = identities.filter(pl.col("commodity_key").is_in(keys))
             their_spans = spans.join(names, on="commodity", how="semi")
-            jobs.append(_Job(since, names, their_spans, {key: prices[key] for key in keys}, files))
+            jobs.append(_Job(since, names, their_spans, holdings, {key: prices[key] for key in keys}, files))
     return jobs
 
 
@@ -109,7 +122,7 @@ def _recompute(job: _Job) -> tuple[dict[str, dict[str, str]], list[pl.DataFrame]
     """The commodities' files of prices, and their new rows for each of the dated tables."""
     spellings = job.spans["commodity"].unique().to_list()
     stored = scan_stored(job.spans, spellings, job.since - timedelta(days=LOOKBACK_DAYS))
-    cleaned = clean(in_force(stored), job.identities)
+    cleaned = clean(job.holdings.in_force(stored), job.identities)
     prices, flagged, tally = (
         table.filter(pl.col("date") >= job.since) for table in (cleaned.prices, cleaned.flagged, cleaned.tally)
     )

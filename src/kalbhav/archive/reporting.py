@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.archive.store import Added, Archive
+from kalbhav.archive import Added, Archive
 from kalbhav.names.aliases import Alias
 from kalbhav.sources.files import QuoteFile
 from kalbhav.tables.writing import without_formulas
@@ -32,6 +32,13 @@ def describe_import(added: Added, archive: Archive) -> Iterator[str]:
     already = f" The archive already had {counted(added.unchanged, 'row')}." if added.unchanged else ""
     replaced = f", in place of {counted(added.replaced, 'earlier row')}" if added.replaced else ""
     yield f"Added {counted(added.rows, 'row')}{replaced}.{already}"
+    if added.corrected_by:
+        numbers = ", ".join(map(str, added.corrected_by))
+        yield (
+            f"Other prices have since replaced some of those, and stay in force: see {numbers} in `kalbhav imports`. "
+            f"If they were a mistake, run `kalbhav undo {added.corrected_by[-1]}`."
+        )
+    yield from archive.warnings()
     if added.flagged:
         yield f"Flagged {counted(added.flagged, 'price')}; `kalbhav export flagged OUT.csv` gives the reasons."
     summary = archive.summary()

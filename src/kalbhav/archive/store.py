@@ -1,19 +1,20 @@
 """The archive of one home folder. Writers take turns under a lock; reading a current cache takes none."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from kalbhav.archive import compaction
 from kalbhav.archive.appending import append
-from kalbhav.archive.batches import Batch, in_force, list_batches, scan
+from kalbhav.archive.batches import Batch, list_batches, scan
 from kalbhav.archive.catalog import (
     MAKER,
     PRICE_SCHEMA,
@@ -26,10 +27,16 @@ from kalbhav.archive.catalog import (
 )
 from kalbhav.archive.cleaning import FATES
 from kalbhav.archive.coordinates import with_coordinates
+from kalbhav.archive.drafts import drafting
+from kalbhav.archive.entries import FETCH, IMPORT, UNDO, Entry
+from kalbhav.archive.holdings import Holdings, rows_by_source
 from kalbhav.archive.identity import UNKNOWN
 from kalbhav.archive.lazy_covariates import LazyCovariates
+from kalbhav.archive.news import Added, first_seen_in
 from kalbhav.archive.origin import default_origin, up_to_today
 from kalbhav.archive.redirects import redirects
+from kalbhav.archive.undoing import Undone, plan_undo
+from kalbhav.archive.watching import ahead_warning, last_number, missing_warning, note_last_number
 from kalbhav.history import History
 from kalbhav.names.aliases import load_aliases
 from kalbhav.names.classes import commodity_class
@@ -43,23 +50,6 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-@dataclass(frozen=True)
-class Added:
-    """What one call of `Archive.add` changed."""
-
-    unchanged: int  # rows that the archive already had
-    batch: int | None = None  # None if nothing was new
-    rows_by_source: dict[str, int] = field(default_factory=dict)
-    replaced: int = 0  # earlier rows that the new ones correct
-    flagged: int = 0
-    new_markets: list[str] = field(default_factory=list)
-    new_commodities: list[str] = field(default_factory=list)
-
-    @property
-    def rows(self) -> int:
-        return sum(self.rows_by_source.values())
-
-
 class Archive:
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -67,11 +57,11 @@ class Archive:
 
     @property
     def is_empty(self) -> bool:
-        return not self._batches()
+        return not _has_quotes(self._batches())
 
     @property
     def simulated(self) -> bool:
-        return any(SIMULATED in batch.sources for batch in self._batches())
+        return SIMULATED in rows_by_source(self._batches())
 
     def add(self, quotes: pl.DataFrame, live: bool = False) -> Added:
         """Store and clean the quotes as one batch.
@@ -80,34 +70,60 @@ class Archive:
         """
         return self.add_each([[quotes]], live)
 
-    def add_each(self, files: Iterable[Iterable[pl.DataFrame]], live: bool = False) -> Added:
-        """The same for several files, each given in pieces. All are added or none, a later correcting an earlier."""
+    def add_each(
+        self,
+        files: Iterable[Iterable[pl.DataFrame]],
+        live: bool = False,
+        *,
+        paths: Sequence[Path] = (),
+        options: Mapping[str, str] | None = None,
+    ) -> Added:
+        """The same for several files, each given in pieces. All are added or none, a later correcting an earlier.
+
+        The log records their `paths`, and the `options` that they were read with.
+        """
         with self.locked():
-            load_aliases(self.home.aliases)  # a faulty table must stop the import before it changes anything
-            before = self._verified()
-            compaction.sweep(self.home.archive)
-            counts = append(self.home.archive, before, files, live)
+            before, entry = self._begin(FETCH if live else IMPORT)
+            entry = replace(entry, files=[str(path.absolute()) for path in paths], options=dict(options or {}))
+            counts = append(self.home.archive, before, files, entry)
+            added = Added(counts.offered, corrected_by=sorted(counts.corrected_by - {entry.number}))
             batches = list_batches(self.home.archive)
             if len(batches) == len(before):
-                return Added(unchanged=counts.offered)
-            batch = batches[-1]
-            try:
-                catalog = self._refreshed(batches)
-            except Exception:
-                discard(batch.folder)  # a failed import changes nothing
-                raise
-            added = Added(
-                counts.offered - batch.rows,
-                batch.last,
-                batch.sources,
-                counts.replaced,
-                len(self._files.read(catalog.tables["flagged"], ["batch"]).filter(batch=batch.last)),
-                *self._first_seen_in(batch, catalog),
-            )
+                return added
+            batch, catalog = batches[-1], self._settle(batches)
+            if catalog and batch.rows:
+                markets, commodities = first_seen_in(batch, self._files.read(catalog.tables["identities"]))
+                added = replace(
+                    added,
+                    unchanged=counts.offered - batch.rows,
+                    batch=batch.last,
+                    rows_by_source=batch.sources,
+                    replaced=counts.replaced,
+                    flagged=len(self._files.read(catalog.tables["flagged"], ["batch"]).filter(batch=batch.last)),
+                    new_markets=markets,
+                    new_commodities=commodities,
+                )
             if compaction.is_due(batches):
                 with suppress(OSError):  # it needs room of its own, and can wait for the next batch
                     compaction.compact(self.home.archive, batches)
             return added
+
+    def log(self) -> list[Entry]:
+        """Every import, fetch and undo, oldest first. `entries.withdrawals` tells which are withdrawn."""
+        if not self._batches():
+            return []
+        with self.locked():
+            return sorted((entry for batch in self._batches() for entry in batch.log()), key=attrgetter("number"))
+
+    def undo(self, number: int | None = None) -> Undone:
+        """Withdraw an entry of the log, by default the last import. That is one more entry, which can be undone."""
+        with self.locked():
+            batches, entry = self._begin(UNDO)
+            undone = plan_undo(batches, replace(entry, undoes=number))
+            with drafting(self.home.archive, entry.number, entry.number) as draft:
+                draft.entries.append(undone.entry)
+            self._settle(list_batches(self.home.archive))
+            return undone
 
     def verify(self) -> None:
         """Check every batch against its checksums."""
@@ -118,9 +134,9 @@ class Archive:
         """Merge small batches, and return the number of folders before and after. `add` does it when it is due."""
         with self.locked():
             batches = self._verified()
-            if batches:
+            if _has_quotes(batches):
                 self._refreshed(batches)
-                compaction.compact(self.home.archive, batches)
+            compaction.compact(self.home.archive, batches)
             return len(batches), len(self._batches())
 
     def history(self, origin: date | None = None) -> History:
@@ -147,8 +163,9 @@ class Archive:
     def quotes(self) -> pl.LazyFrame:
         """The quotes in force, as published. Collect them within `locked()` if another process may be adding."""
         with self.locked():
-            files = [str(batch.folder / file) for batch in self._verified() for file in batch.sizes]
-            return in_force(scan(files)).select(QUOTE_SCHEMA.names())
+            holdings = Holdings.of(batches := self._verified())
+            files = [file for shelf in holdings.shelves(batches) for file in shelf.files]
+            return holdings.in_force(scan(files)).select(QUOTE_SCHEMA.names())
 
     def series(self) -> pl.LazyFrame:
         """The columns of MandiBench's `series/all.parquet`, then `arrivals_tonnes`."""
@@ -203,9 +220,9 @@ class Archive:
         return redirects(self.identities(), load_aliases(self.home.aliases))
 
     def summary(self) -> dict[str, Any]:
-        """Ready for JSON. `rows` counts all that is stored, replaced rows too."""
+        """Ready for JSON. `rows` counts replaced rows too, but no withdrawn ones."""
         batches = self._batches()
-        sources = sum((Counter(batch.sources) for batch in batches), Counter[str]())
+        sources = rows_by_source(batches)
         summary: dict[str, Any] = {
             "batches": len(batches),
             "rows": sources.total(),
@@ -214,7 +231,7 @@ class Archive:
             **dict.fromkeys(("series", "markets", "commodities", "flagged", "strays"), 0),
             **dict.fromkeys(("first_day", "last_day", "default_origin")),
         }
-        if batches:
+        if _has_quotes(batches):
             keys = self._table("series", ["series_id", "market_key", "commodity_key"])
             summary["series"], summary["markets"], summary["commodities"] = keys.select(pl.all().n_unique()).row(0)
             summary["flagged"] = len(self._table("flagged", ["batch"]))
@@ -228,11 +245,7 @@ class Archive:
     def warnings(self) -> list[str]:
         """What the operator should look into, although the archive can be used."""
         ahead = 0 if self.is_empty else self._table("tally").filter(pl.col("date") > clock.today())["rows"].sum()
-        dated_ahead = (
-            f"Quotes dated after today do not count, and the archive has {ahead:,}. Find their file with "
-            "`kalbhav imports`, withdraw it with `kalbhav undo N`, and import it with the dates mended."
-        )
-        return [dated_ahead] if ahead else []
+        return [*filter(None, [missing_warning(self.home, self._batches()), ahead_warning(int(ahead))])]
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -272,9 +285,26 @@ class Archive:
             batch.verify()
         return batches
 
+    def _begin(self, kind: str) -> tuple[list[Batch], Entry]:
+        """The batches, made ready for one more, and that one's entry. The lock must be held."""
+        load_aliases(self.home.aliases)  # a faulty table must stop it before it changes anything
+        batches = self._verified()
+        compaction.sweep(self.home.archive)
+        return batches, Entry(last_number(self.home, batches) + 1, kind, clock.now().isoformat())
+
+    def _settle(self, batches: Sequence[Batch]) -> Catalog | None:
+        """Clean what the newest batch changed. If that fails the batch goes, so that nothing has changed."""
+        try:
+            catalog = self._refreshed(batches) if _has_quotes(batches) else None
+        except Exception:
+            discard(batches[-1].folder)
+            raise
+        note_last_number(self.home, batches[-1].last)
+        return catalog
+
     def _catalog(self) -> Catalog:
         batches = self._batches()
-        if not batches:
+        if not _has_quotes(batches):
             raise KalbhavError(
                 f"There are no prices in {self.home.root} yet. Add some with `kalbhav import FILE` or `kalbhav fetch`."
             )
@@ -300,15 +330,6 @@ class Archive:
     def _table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         return self._files.read(self._catalog().tables[name], columns)
 
-    def _first_seen_in(self, batch: Batch, catalog: Catalog) -> tuple[list[str], list[str]]:
-        """The markets and the commodities all of whose rows are in this batch."""
-        identities = self._files.read(catalog.tables["identities"])
-        ours = batch.names().drop("first", "last")
-        names = identities.join(ours, on=ours.columns[:-1], how="left", nulls_equal=True, suffix="_new")
-        is_new = pl.col("rows").sum() == pl.col("rows_new").sum()
-        market = pl.concat_str("market_label", "district_label", "state_label", separator=", ", ignore_nulls=True)
-        markets, commodities = (
-            names.group_by(key).agg(label.max().alias("label"), new=is_new).filter("new")["label"].sort().to_list()
-            for key, label in (("market_key", market), ("commodity_key", pl.col("commodity_label")))
-        )
-        return markets, commodities
+
+def _has_quotes(batches: Sequence[Batch]) -> bool:
+    return any(map(Holdings.of(batches).has_quotes, batches))

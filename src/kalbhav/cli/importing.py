@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.cli.common import SIMULATED_NOTICE, DateOrder, FileDate, Sheet, Unit, home_of
+from kalbhav.cli.undoing import options_given
 
 app = typer.Typer()
 
@@ -32,7 +33,9 @@ def import_files(
     archive = Archive(home_of(context))
     options = {"state": state, "commodity": commodity, "market": market, "source": source}
     readers = [QuoteFile(path, **options, date_order=date_order, unit=unit, sheet=sheet, date=date) for path in files]
-    added = archive.add_each(reader.pieces() for reader in track(readers, "Reading"))
+    added = archive.add_each(
+        (reader.pieces() for reader in track(readers, "Reading")), paths=files, options=options_given(context)
+    )
     for path, reader in zip(files, readers, strict=True):
         for line in describe_file(path, reader):
             print(line)

@@ -79,6 +79,10 @@ class Aliases:
             known += [text for label, others in STATES.items() for text in (label, *others)]
         return list(dict.fromkeys([name, *(text for text in known if root(text) == root(name))]))
 
+    def subject(self, alias: Alias) -> tuple[str, ...]:
+        """The same for all aliases of one name."""
+        return *self._scope(alias), PLAIN_BY_KIND[alias.kind](alias.name)
+
     def _scope(self, alias: Alias) -> tuple[str, ...]:
         state = self.state(alias.state) if alias.state else ""
         if alias.kind == "variety":
@@ -97,7 +101,7 @@ def shipped_aliases() -> Aliases:
 
 
 def load_aliases(path: Path) -> Aliases:
-    """The shipped table, extended by the operator's if there is one."""
+    """The shipped table, and the operator's if there is one, whose rows overrule shipped ones for the same name."""
     if not path.exists():
         return shipped_aliases()
     from kalbhav.tables.user_table import Column, read_table
@@ -111,7 +115,9 @@ def load_aliases(path: Path) -> Aliases:
     ]
     table = read_table(path, columns).with_columns(pl.col("kind").str.to_lowercase())
     own = [_checked(Alias(*row), path, line) for line, *row in table.select("line", *Alias._fields).iter_rows()]
-    return Aliases([*shipped_aliases().rows, *own])
+    shipped = shipped_aliases()
+    overruled = set(map(shipped.subject, own))
+    return Aliases([*(alias for alias in shipped.rows if shipped.subject(alias) not in overruled), *own])
 
 
 def _checked(alias: Alias, path: Path, line: int) -> Alias:

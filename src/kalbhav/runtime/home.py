@@ -21,6 +21,11 @@ class Home:
         return self.root / "archive"
 
     @property
+    def last_batch(self) -> Path:
+        """The newest batch's number, by which its folder is missed if it is deleted."""
+        return self.root / "last-batch.txt"
+
+    @property
     def cache(self) -> Path:
         return self.root / "cache"
 

@@ -28,7 +28,7 @@ _WITHOUT_IT = "Delete that folder, run `kalbhav daily --no-fetch` to make it ane
 
 def _stores(home: Home) -> list[Path]:
     """All that cannot be made again, and the models, which spare a restored home its training."""
-    return [home.archive, home.models, ledger_folder(home), *_operators_own(home)]
+    return [home.archive, home.last_batch, home.models, ledger_folder(home), *_operators_own(home)]
 
 
 def _operators_own(home: Home) -> list[Path]:
@@ -99,7 +99,7 @@ def restore(home: Home, folder: Path) -> list[Path]:
 
 def _has_its_own(home: Home, database: Database, saved: Home, tables: Database) -> bool:
     """Whether the home holds quotes or a release that an unfinished restore of this backup did not bring."""
-    batches, release = [folder for folder, *_ in batch_folders(home.archive)[0]], database.newest(schema.releases)
+    batches, release = [folder for folder, *_ in batch_folders(home.archive)], database.newest(schema.releases)
     if not home.restore_mark.exists():
         return bool(batches or release)
 

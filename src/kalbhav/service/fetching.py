@@ -8,6 +8,7 @@ import polars as pl
 from sqlalchemy import select
 
 from kalbhav.archive import Archive
+from kalbhav.archive.entries import Entry
 from kalbhav.runtime import clock
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.progress import note, track
@@ -53,6 +54,15 @@ def fetch_quotes(
     asked = selection.states.spellings + selection.commodities.spellings
     if asked and not intake.problems and intake.read and not any(intake.read.values()):
         intake.problems.append(f"No source had any row for {', '.join(asked)}. Check the spelling.")
+
+
+def reopen_days(home: Home, fetch: Entry) -> None:
+    """Have the days of a withdrawn fetch asked for again."""
+    table = schema.fetched_days
+    days = table.c.day.between(*(date.fromisoformat(str(day)) for day in (fetch.first_day, fetch.last_day)))
+    with Database(home).writing() as connection:
+        of_its_source = table.c.source.in_(list(fetch.rows_by_source))
+        connection.execute(table.update().where(days, of_its_source).values(complete=False, rows=0))
 
 
 class DayLog:

@@ -55,7 +55,8 @@ def _import(home: Home, archive: Archive, intake: Intake, path: Path, name: str)
         _put_away(path, home.inbox / _REFUSED, "reason", explained(error))
         intake.problems.append(f"Inbox: {name} was refused, and is now in {_REFUSED}/. {explained(error)}")
         return
-    intake.count(f"inbox ({source})" if source else "inbox", len(reading.quotes), archive.add(reading.quotes))
+    added = archive.add_each([[reading.quotes]], paths=[path], options={"--source": source} if source else {})
+    intake.count(f"inbox ({source})" if source else "inbox", len(reading.quotes), added)
     bad_rows = list(map(str, reading.bad_rows))
     _put_away(path, home.inbox / _IMPORTED, "bad-rows", "\n".join(bad_rows))
     intake.notes += [f"Inbox: {name}: {remark}" for remark in reading.notes]
