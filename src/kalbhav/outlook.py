@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Evidence, Support
+from kalbhav.history.odd_quotes import odd_jumps
 from kalbhav.names.price_units import unit_of
-from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILE_COLUMNS
+from kalbhav.runtime.horizon import A_WEEK, ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILE_COLUMNS
 
 RECENT_DAYS = 91
 
@@ -27,7 +28,7 @@ class Outlook:
     model: str
     simulated: bool
     # SERIES_SCHEMA, then: last_price, last_day, recent_quotes (in RECENT_DAYS), method, and similar_series (the ids
-    # that an estimate rests on, else empty)
+    # that an estimate rests on, else empty). A night's outlook and `explain`'s may have `reasons` too.
     series: pl.DataFrame
     quantiles: np.ndarray  # (series, 30, 9)
     chance_of_rise: np.ndarray  # (series, 30) of a price above the last one
@@ -57,6 +58,12 @@ class Outlook:
                 map(unit_of, self.series["commodity"], self.series["last_price"]), dtype=pl.String
             ).gather(rows),
         )
+
+    @cached_property
+    def odd_jumps(self) -> np.ndarray:
+        """(series,): how far off the last quote is, where the week's forecast is mostly its return. Else NaN."""
+        quoted = (self.series["method"] != BY_ESTIMATE).to_numpy()
+        return np.where(quoted, odd_jumps(self.recent_prices, self.quantiles[:, A_WEEK - 1, MEDIAN]), np.nan)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
@@ -34,12 +35,13 @@ def model_runs(wanted, monkeypatch):
 
 
 def test_it_equals_the_models_own_answer(home, wanted, model_runs):
-    released = Forecaster(home).outlook(wanted)
+    released = Forecaster(home).explained(wanted)
     assert not model_runs
     (release_folders(home)[0] / "leaves.npy").write_bytes(b"damaged")
-    fresh = Forecaster(home).outlook(wanted)
+    fresh = Forecaster(home).explained(wanted)
     assert model_runs
-    assert released.series.equals(fresh.series)
+    assert "reasons" in released.series
+    assert_frame_equal(released.series, fresh.series, abs_tol=2e-4)
     for name in ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals"):
         np.testing.assert_allclose(getattr(released, name), getattr(fresh, name), rtol=1e-9, atol=1e-12)
     np.testing.assert_array_equal(released.evidence(1).cases, fresh.evidence(1).cases)

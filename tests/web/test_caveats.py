@@ -81,7 +81,7 @@ def test_a_shared_link_keeps_its_variety_when_another_comes_to_lead(home, tmp_pa
     assert "home_onion.html" in (tmp_path / "site" / link.removeprefix("http://testserver/")).read_text("utf-8")
 
 
-@pytest.mark.parametrize(("read_on", "first_row"), [(-1, "Tomorrow"), (0, "Today"), (1, "1 day"), (9, "1 day")])
+@pytest.mark.parametrize(("read_on", "first_row"), [(-1, "Tomorrow"), (0, "Today"), (9, "1 day")])
 def test_the_record_keeps_the_very_days_and_ranges_that_the_page_showed(home, serve, today, read_on, first_row):
     client = serve(outlook_of(Market(cases=wandering(1))))
     today(day(read_on))
@@ -94,8 +94,26 @@ def test_the_record_keeps_the_very_days_and_ranges_that_the_page_showed(home, se
         assert f"{past.day.day} Jul " + "₹{:,} ₹{:,} – ₹{:,}".format(*figures) in shown(row)
 
 
+def test_after_a_missed_night_the_first_row_is_today_and_the_rest_stay(client, today):
+    today(day(1))
+
+    rows = parsed(client.get("/en/forecast/kolar_onion.html")).xpath("//table[@class='ahead']/tbody/tr/th")
+
+    assert list(map(shown, rows[:2])) == ["Today Tue, 2 Jul", "1 week Sun, 7 Jul"]
+
+
 @pytest.mark.parametrize("path", ["/healthz", "/api/v1/markets", "/en/record/kolar_onion.html", "/api/v1/nothing"])
 def test_head_is_answered_as_get_is(client, path):
     head, get = client.head(path), client.get(path)
 
     assert (head.status_code, head.headers, head.content) == (get.status_code, get.headers, b"")
+
+
+def test_the_return_of_an_odd_last_quote_is_called_so_on_every_channel(serve):
+    outlook = outlook_of(Market(price=1000, cases=np.full((1, 30), 1.9)))
+    outlook.recent_prices[0, :-1] = 2000
+    client = serve(outlook)
+
+    assert all("Unusual" in text for text in channels(client, outlook, "home_onion"))
+    assert "50% below the ones just before it" in shown(parsed(client.get("/en/why/home_onion.html")))
+    assert "+90.0%  The last price was 50% below" in forecast_text.reasons(outlook, 0)

@@ -179,7 +179,7 @@ class Catalog:
             tuple(row["similar_series"] or ()),
             leading.varieties if leading else [],
             unit_of(row["commodity"], row["last_price"]),
-            caveats_of(row, self.outlook.origin),
+            caveats_of(self.outlook, row["row"], row),
         )
         listing.varieties.append(listing)
         self._by_slug[own] = listing

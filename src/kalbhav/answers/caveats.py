@@ -1,13 +1,14 @@
 """What a reader must know before trusting one series' forecast. Every channel shows the same ones."""
 
+import math
 from collections.abc import Mapping
 from datetime import date
 from typing import Any, Literal
 
 from kalbhav.answers.language.catalogs import N_, Language
-from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK
+from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, Outlook
 
-Caveat = Literal["old_price", "few_prices", "rough", "estimate", "retail"]
+Caveat = Literal["old_price", "few_prices", "odd_price", "rough", "estimate", "retail"]
 
 OLD_AFTER_DAYS = 7  # so that a weekly market is not old on the eve of its day
 FEW_QUOTES = 3
@@ -15,12 +16,14 @@ FEW_QUOTES = 3
 _LABELS: dict[Caveat, str] = {
     "old_price": N_("Old price"),
     "few_prices": N_("Few prices"),
+    "odd_price": N_("Unusual price"),
     "rough": N_("Rough forecast"),
     "estimate": N_("Estimate"),
     "retail": N_("Retail"),
 }
 _SENTENCES: dict[Caveat, str] = {
     "old_price": N_("Old price: the last one here is from {date}. Ask for today's price before you decide."),
+    "odd_price": N_("Unusual last price: the change shown is mostly a return to the prices before it."),
     "rough": N_("Rough forecast: there are too few prices here, so this is only the last price with a wide range."),
     "estimate": N_(
         "Estimate: this market is not in Agmarknet. Its price is worked out from local surveys and similar markets."
@@ -29,12 +32,13 @@ _SENTENCES: dict[Caveat, str] = {
 }
 
 
-def caveats_of(series: Mapping[str, Any], origin: date) -> tuple[Caveat, ...]:
-    """For a row of an outlook's series. An estimate follows other markets, so its own surveys may be old and few."""
+def caveats_of(outlook: Outlook, row: int, series: Mapping[str, Any]) -> tuple[Caveat, ...]:
+    """`series` is that row's labels. An estimate follows other markets, so its own surveys may be old and few."""
     estimated = series["method"] == BY_ESTIMATE
     applies: dict[Caveat, bool] = {
-        "old_price": not estimated and (origin - series["last_day"]).days > OLD_AFTER_DAYS,
+        "old_price": not estimated and (outlook.origin - series["last_day"]).days > OLD_AFTER_DAYS,
         "few_prices": not estimated and series["recent_quotes"] <= FEW_QUOTES,
+        "odd_price": not math.isnan(outlook.odd_jumps[row]),
         "rough": series["method"] == BY_FALLBACK,
         "estimate": estimated,
         "retail": series["retail"],

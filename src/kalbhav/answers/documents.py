@@ -10,6 +10,8 @@ from kalbhav.answers import why
 from kalbhav.answers.caveats import caveats_of
 from kalbhav.answers.credit import credit
 from kalbhav.answers.facts import A_WEEK, forecast_days
+from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
+from kalbhav.answers.reasons import reason_sentence, reasons_of
 from kalbhav.evidence import Case, Evidence
 from kalbhav.names.price_units import unit_of
 from kalbhav.outlook import Outlook, why_skipped
@@ -32,6 +34,7 @@ def forecast_document(outlook: Outlook, wanted: pl.DataFrame) -> dict[str, Any]:
 def explanation_document(outlook: Outlook, row: int) -> dict[str, Any]:
     """All that is needed to rebuild the quantiles; `case_share` is how much of the forecast the cases make."""
     document: dict[str, Any] = _heading(outlook) | _series(outlook, row) | {"evidence_model": outlook.evidence_model}
+    document["reasons"] = reason_documents(outlook, row, Language(SOURCE_LANGUAGE))
     evidence = outlook.evidence(row)
     if evidence is None:
         return document | {"case_share": 0.0, "cases": []}
@@ -41,6 +44,11 @@ def explanation_document(outlook: Outlook, row: int) -> dict[str, Any]:
         day |= {"levels_used": levels, "outcomes_of_h": source + 1}
     summary = cases_summary(evidence, document["commodity"], A_WEEK)
     return document | summary | {"case_share": outlook.case_share, "cases": _cases(evidence)}
+
+
+def reason_documents(outlook: Outlook, row: int, language: Language) -> list[dict[str, Any]]:
+    state = outlook.series["state"][row] or ""
+    return [asdict(reason) | {"text": reason_sentence(language, reason, state)} for reason in reasons_of(outlook, row)]
 
 
 def cases_summary(evidence: Evidence, commodity: str, h: int) -> dict[str, Any]:
@@ -84,7 +92,7 @@ def _series(outlook: Outlook, row: int) -> dict[str, Any]:
     ]
     return {name: series[name] for name in (*LABELS, "last_price", "last_day", "method", "similar_series")} | {
         "price_per": unit_of(series["commodity"], series["last_price"]),
-        "caveats": caveats_of(series, outlook.origin),
+        "caveats": caveats_of(outlook, row, series),
         "days": days,
     }
 

@@ -10,6 +10,7 @@ from kalbhav.answers.catalog import Listing
 from kalbhav.history.trading_days import TRADING_DAY_CHANCE, opening_chances
 from kalbhav.outlook import RECENT_DAYS, Outlook
 from kalbhav.release import TRACKED_DAYS
+from kalbhav.runtime.horizon import A_WEEK as A_WEEK
 from kalbhav.runtime.horizon import HORIZON, MEDIAN
 
 Direction = Literal["up", "steady", "down"]
@@ -17,7 +18,6 @@ Direction = Literal["up", "steady", "down"]
 # Days count from the eve of the origin, the day of the newest prices, whenever a forecast is read. So a page, its saved
 # copy, a message and the track record all speak of the same dates.
 DAYS_AHEAD = TRACKED_DAYS
-A_WEEK = 7
 # Ratios to the last price. The extra millionth keeps a move of exactly 2% steady in single precision too.
 STEADY_LOW, STEADY_HIGH = 0.979999, 1.020001
 # A forecast is fresh for as long as it reaches four weeks from today.
@@ -80,7 +80,8 @@ def forecast_days(outlook: Outlook, row: int) -> list[ForecastDay]:
 
 
 def day_ahead(outlook: Outlook, listing: Listing, today: date, days_ahead: int) -> DayAhead:
-    step = days_ahead - 1
+    """A day that has passed, as the first has after a missed night, gives way to today while the forecast is fresh."""
+    step = max(days_ahead - 1, 0 if is_stale(outlook, today) else (today - outlook.origin).days)
     day = outlook.origin + timedelta(days=step)
     prices = outlook.quantiles[listing.row, step].tolist()
     low, likely, high = prices[0], prices[MEDIAN], prices[-1]

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +22,6 @@ from kalbhav.cli.common import (
 if TYPE_CHECKING:
     import polars as pl
 
-    from kalbhav.forecasting.forecaster import Forecaster
     from kalbhav.outlook import Outlook
 
 app = typer.Typer()
@@ -65,7 +65,7 @@ def forecast(
         check_table_path(out)
     forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
     wanted = forecaster.find(market, commodity, state, variety)
-    outlook = _outlook(forecaster, wanted)
+    outlook = _outlook(forecaster.outlook, wanted)
     if out:
         write_table(outlook.table(), out)
     if as_json:
@@ -98,12 +98,13 @@ def explain(
     from kalbhav.names.lookup import most_traded
 
     forecaster = Forecaster(home_of(context), origin, model, parse_settings(settings))
-    outlook = _outlook(forecaster, forecaster.find(market, commodity, state, variety))
+    outlook = _outlook(forecaster.explained, forecaster.find(market, commodity, state, variety))
     row = outlook.series["series_id"].to_list().index(most_traded(outlook.series))
     if as_json:
         print_json(explanation_document(outlook, row))
         return
     print(f"{forecast_text.heading(outlook)}\n\n{forecast_text.one_forecast(outlook, row)}\n")
+    print(forecast_text.reasons(outlook, row), end="")
     if evidence := outlook.evidence(row):
         if outlook.case_share < 1:
             print(f"{outlook.evidence_model}'s cases make {outlook.case_share:.0%} of this blend; the rest has none.")
@@ -115,11 +116,11 @@ def explain(
     print(f"\n{credit(outlook.simulated)}")
 
 
-def _outlook(forecaster: "Forecaster", wanted: "pl.DataFrame") -> "Outlook":
+def _outlook(make: Callable[[list[str]], "Outlook"], wanted: "pl.DataFrame") -> "Outlook":
     from kalbhav.forecasting.choosing import nothing_to_forecast
 
     with printing_aside():
-        outlook = forecaster.outlook(wanted["series_id"].to_list())
+        outlook = make(wanted["series_id"].to_list())
     if outlook.series.is_empty():
         raise nothing_to_forecast(outlook.origin)
     return outlook

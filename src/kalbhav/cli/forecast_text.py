@@ -5,7 +5,7 @@ from typing import Any
 
 from kalbhav.answers import why
 from kalbhav.answers.caveats import caveat_label, caveat_sentence, caveats_of
-from kalbhav.answers.documents import shared_unit
+from kalbhav.answers.documents import reason_documents, shared_unit
 from kalbhav.answers.facts import A_WEEK, DAYS_AHEAD, ForecastDay, forecast_days
 from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.answers.language.numbers import grouped
@@ -38,7 +38,7 @@ def forecasts(outlook: Outlook) -> str:
     for row, series in enumerate(outlook.series.head(_MOST_IN_BRIEF).iter_rows(named=True)):
         days = forecast_days(outlook, row)
         last = str(series["last_day"]), _price_of(series["commodity"], series["last_price"])
-        caveats = ", ".join(caveat_label(_ENGLISH, caveat) for caveat in caveats_of(series, outlook.origin))
+        caveats = ", ".join(caveat_label(_ENGLISH, caveat) for caveat in caveats_of(outlook, row, series))
         lines.append([_title(series), *last, *_band(days[A_WEEK - 1]), *_band(days[_A_MONTH - 1]), caveats])
     more = f"\n... and {count - _MOST_IN_BRIEF:,} more. Choose with --market and --commodity, or write all with --out."
     return _columns(lines) + (more if count > _MOST_IN_BRIEF else "")
@@ -67,7 +67,7 @@ def one_forecast(outlook: Outlook, row: int) -> str:
         )
     elif series["method"] == BY_FALLBACK:
         last += f"\nFALLBACK: {outlook.model} has too little history here. This is the last price with a plain spread."
-    for caveat in caveats_of(series, outlook.origin):
+    for caveat in caveats_of(outlook, row, series):
         if caveat not in ("rough", "estimate"):  # told above, with their details
             last += "\n" + caveat_sentence(_ENGLISH, caveat, series["last_day"], series["recent_quotes"])
     lines = [["Date", "Day", "Likely", "80% range", "Change", "Chance of a rise"]]
@@ -75,6 +75,11 @@ def one_forecast(outlook: Outlook, row: int) -> str:
         if day.h in _SHOWN_DAYS:
             lines.append([str(day.day), str(day.h), *_band(day), f"{day.chance_of_rise:.0%}"])
     return f"{_title(series)}\n{last}\n{_columns(lines)}"
+
+
+def reasons(outlook: Outlook, row: int) -> str:
+    lines = [f"  {each['effect']:+.1%}  {each['text']}\n" for each in reason_documents(outlook, row, _ENGLISH)]
+    return "".join(["Reasons, and how far each moves the forecast:\n", *lines, "\n"]) if lines else ""
 
 
 def cases(evidence: Evidence, commodity: str, count: int) -> str:

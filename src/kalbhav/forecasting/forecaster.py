@@ -55,6 +55,15 @@ class Forecaster:
         companion = cast(CaseModel, self.ready(DEFAULT_MODEL).model) if lacks_cases else None
         return make_outlook(self.name, self.model, self.history, series, companion)
 
+    def explained(self, series: Sequence[str]) -> Outlook:
+        """The outlook with its reasons, which cost about as much again."""
+        if released := self._released(series):
+            return released
+        from kalbhav.forecasting.reasons import with_reasons
+
+        outlook = self.outlook(series)
+        return outlook if outlook.series.is_empty() else with_reasons(outlook, self.model, self.history)
+
     def ready(self, name: str, settings: dict[str, Any] | None = None) -> Trained:
         """The home's model, or else a side model in the cache. Only `train` and the night change what is published."""
         if stored := self._home_model(name, settings):

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.evidence import Support
+from kalbhav.evidence.reasons import Influence
 from kalbhav.history import History
 
 
@@ -58,6 +59,10 @@ class CaseModel(Model):
 
     @abstractmethod
     def support(self, history: History, series: Sequence[str]) -> Support: ...
+
+    def influences(self, history: History, series: Sequence[str]) -> dict[Influence, np.ndarray] | None:
+        """How far each kind of input moves each series' median, in log price. None from a model that cannot say."""
+        return None
 
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         from kalbhav.models.case_quantiles import summarise

@@ -12,6 +12,7 @@ import polars as pl
 from kalbhav.archive import Archive
 from kalbhav.forecasting.forecaster import Forecaster
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
+from kalbhav.forecasting.reasons import with_reasons
 from kalbhav.forecasting.released import provenance
 from kalbhav.forecasting.trained import Trained
 from kalbhav.history import History
@@ -127,6 +128,8 @@ class _Night:
         model = trained.model
         companion = case_model_of(model) or case_model_of(self._model(DEFAULT_MODEL, {}, history).model)
         outlook = make_outlook(self._settings.model, model, history, companion=companion)
+        with self._noting("The forecasts' reasons were left out"):
+            outlook = with_reasons(outlook, model, history)
         report.model, report.series = outlook.model, len(outlook.series)
         report.fallbacks = int((outlook.series["method"] == BY_FALLBACK).sum())
         return trained, outlook, model.imputed_prices(history)

@@ -22,6 +22,7 @@ from kalbhav.answers.language import numbers
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.price_words import direction_word, per
+from kalbhav.answers.reasons import push_words, reason_sentence
 from kalbhav.names.price_units import Unit
 from kalbhav.outlook import Outlook
 from kalbhav.web.assets import CONTENT_POLICY, THEME_COLOUR, assets_version
@@ -130,6 +131,8 @@ class Renderer:
             direction_word=partial(direction_word, language),
             caveat_label=partial(caveat_label, language),
             caveat_sentence=partial(caveat_sentence, language),
+            reason_sentence=partial(reason_sentence, language),
+            push_words=partial(push_words, language),
             day=language.day,
             full_day=lambda day: language.day(day, "d MMM y"),
             week_day=lambda day: language.day(day, "EEE, d\xa0MMM"),

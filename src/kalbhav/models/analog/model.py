@@ -9,11 +9,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from kalbhav.evidence import CaseTable, Support
+from kalbhav.evidence.reasons import Influence
 from kalbhav.history import History, last_quotes
 from kalbhav.models.analog.calibration import calibration, earlier_forecasts, excess_misses
 from kalbhav.models.analog.committee import Committee, daily_quantiles
 from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
 from kalbhav.models.analog.fitted import TREES, Fitted, learn
+from kalbhav.models.analog.influence import influences
 from kalbhav.models.analog.moments import Moments
 from kalbhav.models.base import CaseModel
 from kalbhav.models.case_quantiles import summarise
@@ -70,6 +72,10 @@ class Analog(CaseModel):
     def predict(self, history: History, series: Sequence[str]) -> np.ndarray:
         with _one_blas_thread():
             return self._answer(history, series)[1]
+
+    def influences(self, history: History, series: Sequence[str]) -> dict[Influence, np.ndarray] | None:
+        with _one_blas_thread():
+            return influences(self._fitted, self._families, history, series) if self._fitted else None
 
     def _answer(self, history: History, series: Sequence[str]) -> tuple[Support, np.ndarray]:
         """Calibrating sorts the cases' outcomes, so the quantiles come with it at no cost."""

@@ -9,6 +9,7 @@ from kalbhav.advice.results import Advice
 from kalbhav.answers.caveats import Caveat
 from kalbhav.answers.facts import Direction
 from kalbhav.answers.why import Kinship, Move
+from kalbhav.evidence.reasons import ReasonCode
 from kalbhav.names.price_units import Unit
 from kalbhav.release import Score
 
@@ -111,8 +112,18 @@ class CaseInfo(BaseModel):
     move: Move | None = Field(description="To its price on day `h`, or on the nearest day within three.")
 
 
+class ReasonInfo(BaseModel):
+    code: ReasonCode
+    text: str = Field(description="The fact, in the language asked for.")
+    effect: float = Field(description="By what share it moves the median.")
+    change: float = Field(description="By what share the thing has moved, or lies above its usual.")
+    years: int | None = Field(description="For a season: in how many of `of_years` it went that way.")
+    of_years: int | None
+
+
 class EvidenceAnswer(Paged[CaseInfo]):
     series: SeriesInfo
+    reasons: list[ReasonInfo] = Field(description="Up to three, the strongest first.")
     h: int
     shares: dict[Direction, float] | None = Field(
         description="The cases' calibrated weight on day `h` above, at and below the last price."

@@ -13,6 +13,7 @@ from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
 from kalbhav.answers import facts
 from kalbhav.answers.catalog import Crop
+from kalbhav.answers.documents import reason_documents
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
 from kalbhav.names.spelling import plain
@@ -134,13 +135,16 @@ async def evidence(
     series: Series,
     paging: Page,
     h: Annotated[int, Query(ge=1, le=HORIZON)] = facts.A_WEEK,
+    language: Annotated[str, Query(pattern=f"^({'|'.join(LANGUAGES)})$")] = SOURCE_LANGUAGE,
 ) -> Any:
     """The past cases behind one forecast, the heaviest first. A fallback has none."""
 
     def job() -> Any:
         listing = series.one()
-        cases = series.served.catalog.outlook.evidence(listing.row)
+        outlook = series.served.catalog.outlook
+        cases = outlook.evidence(listing.row)
         about = {"series": documents.series_info(listing), "h": h, "shares": None, "levels": None}
+        about["reasons"] = reason_documents(outlook, listing.row, context.renderer.languages[language])
         if cases is None:
             return about | paging.page([], dict)
         about |= documents.evidence_info(cases, listing, h)

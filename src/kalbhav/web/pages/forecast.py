@@ -5,6 +5,7 @@ from datetime import date
 
 from kalbhav.answers import facts
 from kalbhav.answers.catalog import Catalog, Listing
+from kalbhav.answers.reasons import reasons_of
 from kalbhav.answers.why import crop_shares, outcomes, telling_cases
 from kalbhav.release import TRACKED_DAYS, Score, overall_record, series_record
 from kalbhav.runtime.home import Home
@@ -37,6 +38,7 @@ def forecast(catalog: Catalog, listing: Listing, today: date, site: str | None =
 def why(catalog: Catalog, listing: Listing, today: date) -> Page:
     outlook = catalog.outlook
     values: dict[str, object] = {"listing": listing, "outcomes": None, "spellings": catalog.spellings}
+    values["reasons"] = reasons_of(outlook, listing.row)
     if evidence := outlook.evidence(listing.row):
         week, recent_ratios = outcomes(evidence), outlook.recent_prices[listing.row] / listing.last_price
         values |= {
