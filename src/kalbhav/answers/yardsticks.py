@@ -1,14 +1,19 @@
 """What a price is measured against: the minimum support price, last year's, and the years before."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
+
+import numpy as np
 
 from kalbhav.answers.catalog import Catalog, Listing
 from kalbhav.answers.facts import Direction, direction
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.numbers import rupees
 from kalbhav.release.past import a_year_before, month_starts
+from kalbhav.sources.support_prices import SupportPrices
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +37,16 @@ class LastYear:
 
 def support_price(catalog: Catalog, listing: Listing) -> Floor | None:
     """None for a crop that has none, a year that is not known, and a retail market."""
-    found = catalog.release.support_prices.in_force(listing.crop.name, listing.variety, catalog.outlook.origin)
-    if not found or listing.market.retail:
+    series = {"commodity": listing.crop.name, "variety": listing.variety, "retail": listing.market.retail}
+    return floor_of(catalog.release.support_prices, series | {"last_price": listing.last_price}, catalog.outlook.origin)
+
+
+def floor_of(support_prices: SupportPrices, series: Mapping[str, Any], origin: date) -> Floor | None:
+    """The same for a row of an outlook's series."""
+    found = support_prices.in_force(series["commodity"], series["variety"], origin)
+    if not found or series["retail"]:
         return None
-    return Floor(found.rupees, found.first_day, found.grade or None, round(listing.last_price) < found.rupees)
+    return Floor(found.rupees, found.first_day, found.grade or None, round(series["last_price"]) < found.rupees)
 
 
 def support_price_words(language: Language, floor: Floor) -> str:
@@ -53,6 +64,11 @@ def last_year(catalog: Catalog, listing: Listing) -> LastYear | None:
     if past is None or math.isnan(price := float(past.year_ago[listing.row])):
         return None
     return LastYear(a_year_before(catalog.outlook.origin), price, direction(listing.last_price, price))
+
+
+def months_quoted(catalog: Catalog, listing: Listing) -> int:
+    past = catalog.release.past
+    return int(np.count_nonzero(past.monthly[listing.row] > 0)) if past else 0
 
 
 def monthly_prices(catalog: Catalog, listing: Listing) -> list[tuple[date, float]]:

@@ -1,5 +1,6 @@
 """Commands that write the archive out and keep it in order."""
 
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.answers.credit import credit
-from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, home_of, print_json
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, home_of, parse_date, print_json
 from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
@@ -24,17 +25,28 @@ def export(
     context: typer.Context,
     what: Annotated[Export, typer.Argument(help="Quotes as published, cleaned series, or the quotes set aside.")],
     out: Annotated[Path, typer.Argument(help="A file name that ends in .parquet or .csv.")],
+    market: Annotated[str | None, typer.Option(help="Only this market.")] = None,
+    commodity: Annotated[str | None, typer.Option(help="Only this commodity.")] = None,
+    state: Annotated[str | None, typer.Option(help="Only this state.")] = None,
+    first_day: Annotated[
+        date | None, typer.Option("--from", parser=parse_date, metavar="DATE", help="The first day.")
+    ] = None,
+    last_day: Annotated[
+        date | None, typer.Option("--to", parser=parse_date, metavar="DATE", help="The last day.")
+    ] = None,
 ) -> None:
     """Write the archive's quotes, series or flagged quotes to a file."""
     import polars as pl
 
     from kalbhav.archive import Archive
+    from kalbhav.archive.selecting import of_days, of_names
     from kalbhav.tables.writing import check_table_path, write_table
 
     check_table_path(out)
     archive = Archive(home_of(context))
     with archive.locked():
         table = {Export.quotes: archive.quotes, Export.series: archive.series, Export.flagged: archive.flagged}[what]()
+        table = of_days(of_names(table, archive, market, commodity, state), first_day, last_day)
         # Quotes say so in their source.
         if archive.simulated and what is Export.series:
             table = table.with_columns(simulated=True)

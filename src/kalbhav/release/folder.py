@@ -15,9 +15,11 @@ from kalbhav.history import History
 from kalbhav.outlook import Outlook
 from kalbhav.places.locating import with_rough_marked
 from kalbhav.release.past import PastPrices, read_past, write_past
+from kalbhav.release.season import read_season, write_season
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.stored import Format, discard
+from kalbhav.season_outlook import SeasonOutlook
 from kalbhav.sources.support_prices import SupportPrice, SupportPrices
 
 RELEASE = Format("release", 1, "Run `kalbhav daily --no-fetch` to publish a new one.")
@@ -33,6 +35,7 @@ class Release:
     redirects: dict[str, str]  # the key that each merged market or series now goes by
     past: PastPrices | None = None
     support_prices: SupportPrices = field(default_factory=SupportPrices)
+    season: SeasonOutlook | None = None
 
     def imputed_prices(self) -> pl.DataFrame | None:
         """The prices that the model filled in, if it does that. They were never quoted."""
@@ -73,6 +76,7 @@ def write_release(
     *,
     history: History | None = None,
     support_prices: SupportPrices | None = None,
+    season: SeasonOutlook | None = None,
 ) -> str:
     """Store a release without making it live, and return its id. `history` is the outlook's, and gives past prices."""
     release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
@@ -103,6 +107,8 @@ def write_release(
             imputed.with_columns(imputed=True).write_parquet(draft / _IMPUTED)
         if history:
             write_past(draft, outlook, history)
+        if season:
+            write_season(draft, season)
     return release_id
 
 
@@ -132,7 +138,9 @@ def read_release(home: Home, release_id: str) -> Release:
     )
     redirects = json.loads((folder / "redirects.json").read_bytes())
     support_prices = SupportPrices(SupportPrice(*row) for row in details.get("added_support_prices", ()))
-    return Release(release_id, folder, outlook, redirects, read_past(folder), support_prices)
+    return Release(
+        release_id, folder, outlook, redirects, read_past(folder), support_prices, read_season(folder, outlook)
+    )
 
 
 def _store_once(table: CaseTable, folder: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from kalbhav.forecasting.season import make_season
 from kalbhav.history import History
 from kalbhav.outlook import Outlook
 from kalbhav.runtime.home import Home
@@ -20,4 +21,7 @@ def release_extras(
     extras: dict[str, Any] = {"history": history}
     with attempt("The added support prices were left out"):
         extras["support_prices"] = load_support_prices(home.support_prices)
+    if history:
+        with attempt("The season's outlook was left out"):
+            extras["season"] = make_season(history, daily=outlook)
     return extras

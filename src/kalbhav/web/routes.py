@@ -18,7 +18,7 @@ from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.live import Served
-from kalbhav.web.pages import advice, board, finding, forecast, notices
+from kalbhav.web.pages import advice, board, finding, forecast, notices, season
 from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Refusal
 
@@ -111,6 +111,8 @@ class _Visit:
         match kind, name:
             case "forecast", _:
                 return forecast.forecast(catalog, found(catalog.listing(name)), today, str(request.base_url))
+            case "season", _:
+                return season.season(catalog, found(catalog.listing(name)))
             case "why", _:
                 return await context.lookups.run(
                     request, lambda: forecast.why(catalog, found(catalog.listing(name)), today)

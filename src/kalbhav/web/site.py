@@ -20,7 +20,7 @@ from kalbhav.runtime.progress import track
 from kalbhav.runtime.settings import load_settings
 from kalbhav.runtime.stored import replacing
 from kalbhav.web.assets import MANIFEST, assets, manifest
-from kalbhav.web.pages import board, finding, forecast, notices
+from kalbhav.web.pages import board, finding, forecast, notices, season
 from kalbhav.web.rendering import Page, Renderer
 
 INVENTORY = ".kalbhav-site.json"
@@ -98,6 +98,8 @@ def _named_pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[st
             yield "crop", name, partial(finding.crop, catalog, name)
     for listing in catalog.listings:
         yield "forecast", listing.slug, partial(forecast.forecast, catalog, listing, today)
+        if season.has_page(catalog, listing):
+            yield "season", listing.slug, partial(season.season, catalog, listing)
         yield "why", listing.slug, partial(forecast.why, catalog, listing, today)
         yield "record", listing.slug, partial(forecast.record, home, listing, overall)
 
