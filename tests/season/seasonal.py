@@ -12,7 +12,7 @@ ORIGIN = date(2026, 4, 20)
 
 def seasonal_quotes(commodity="Onion", years=6.0, origin=ORIGIN, markets=3, swing=0.4, later_days=0):
     """Cheapest on 15 April and dearest six months on. Each market pays a tenth more than the one before."""
-    days = np.datetime64(origin) + np.arange(-round(365.25 * years), later_days, 2)
+    days = np.datetime64(origin) + np.arange(-round(365.25 * years) | 1, later_days, 2)
     time = (days - np.datetime64("2026-04-15")).astype(int) / 365.25
     level = np.log(2000) + 0.05 * time - swing * np.cos(2 * np.pi * time)
     parts = [

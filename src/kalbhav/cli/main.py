@@ -9,7 +9,21 @@ from typing import Annotated
 import typer
 
 from kalbhav import __version__
-from kalbhav.cli import advice, archive, bench, demo, forecast, importing, places, room, service, study, undoing, web
+from kalbhav.cli import (
+    advice,
+    archive,
+    bench,
+    demo,
+    forecast,
+    importing,
+    places,
+    room,
+    season,
+    service,
+    study,
+    undoing,
+    web,
+)
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
@@ -18,7 +32,7 @@ _DISK_FULL = "The disk is full. Free some room, and run the command again."
 
 # Locals stay out of tracebacks, because they may hold a key.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (demo, importing, undoing, archive, places, forecast, advice, room, service, web, bench, study):
+for commands in (demo, importing, undoing, archive, places, forecast, season, advice, room, service, web, bench, study):
     app.add_typer(commands.app)
 
 

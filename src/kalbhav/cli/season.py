@@ -28,13 +28,15 @@ def season(
     from kalbhav.forecasting.home_season import season_of
     from kalbhav.forecasting.season import storable
     from kalbhav.names.staples import STAPLES
+    from kalbhav.runtime.settings import load_settings
     from kalbhav.sources.support_prices import load_support_prices
     from kalbhav.tables.writing import check_table_path, write_table
 
     if out:
         check_table_path(out)
     home = home_of(context)
-    forecaster, support_prices = Forecaster(home, origin), load_support_prices(home.support_prices)
+    settings, support_prices = load_settings(home), load_support_prices(home.support_prices)
+    forecaster = Forecaster(home, origin, settings.model, settings.model_settings or None)
     wanted = storable(forecaster.find(market, commodity, state, variety))
     if wanted.is_empty():
         raise KalbhavError(
