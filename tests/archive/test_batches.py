@@ -207,3 +207,22 @@ def test_a_newer_archive_is_refused_untouched(archive, home):
         with pytest.raises(KalbhavError, match="newer kalbhav"):
             action()
     assert files_in(home.root) == before
+
+
+_CRAMPED_IMPORT = """
+import resource, signal, sys
+from kalbhav.cli.main import main
+
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+main(["--home", sys.argv[1], "import", sys.argv[2]])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
+def test_an_import_whose_writes_the_system_refuses_ends_in_one_line(archive, home, tmp_path):
+    eventful_quotes().write_parquet(tmp_path / "new.parquet")
+    command = [sys.executable, "-B", "-c", _CRAMPED_IMPORT, home.root, tmp_path / "new.parquet"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, "Traceback" in run.stderr) == (1, False), run.stderr
+    assert archive.is_empty

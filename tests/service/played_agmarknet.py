@@ -7,6 +7,7 @@ CAPTCHA = (400, {"code": "TOKEN_OR_CAPTCHA_REQUIRED", "message": "Captcha is req
 LOGIN = (403, {"detail": "Authorization header missing"})
 STATES = {"Karnataka": 16, "Keralam": 17, "Maharashtra": 20, "Odisha": 26, "All States": 100006}
 COMMODITIES = {"Onion": 23, "Potato": 24, "Tomato": 65, "Spinach": 342, "All Commodities": 100001}
+COMMODITIES |= {"Red gram/Arhar/Tur(whole)": 45, "Turmeric": 35, "Jowar(Sorghum)": 5}
 
 
 def dashboard_row(number, **changes):

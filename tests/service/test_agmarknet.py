@@ -3,7 +3,7 @@ import pytest
 from kalbhav.runtime.settings import Settings
 from kalbhav.sources.services import agmarknet
 from kalbhav.sources.services.agmarknet import Agmarknet
-from kalbhav.sources.services.caller import Refused
+from kalbhav.sources.services.caller import Refused, ServiceError
 from kalbhav.sources.services.selection import Names, Selection
 from tests.service.played_agmarknet import CAPTCHA, LOGIN, dashboard_row
 from tests.service.served import DAY, NEXT_DAY
@@ -110,3 +110,37 @@ def test_a_closed_endpoint_is_asked_once_and_nothing_else_is_tried(played, servi
     with pytest.raises(Refused, match="closed its open endpoint"):
         read()
     assert [request.path for request in services.requests] == ["dashboard-data/"]
+
+
+def test_a_failing_status_is_a_fault_and_no_empty_day(played, services):
+    services.down["agmarknet"] = (200, {"status": False, "message": "Database error"})
+    with pytest.raises(ServiceError, match="Database error"):
+        read()
+
+
+def test_a_404_is_an_empty_day_if_it_says_so_and_else_a_fault_of_that_day(played, services):
+    services.script["agmarknet"] += [(404, NO_DATA[1]), (404, "<html>Not found</html>")]
+    found = read()
+    assert (len(found.quotes), found.shortfall) == (0, None)
+    with pytest.raises(ServiceError) as fault:
+        read()
+    assert not isinstance(fault.value, Refused)
+
+
+@pytest.mark.parametrize(("position", "calls"), [(1, 3), (10, 5)], ids=["on one page", "on two"])
+def test_a_row_that_the_service_repeats_leaves_the_day_whole(played, services, position, calls):
+    played.days[DAY].insert(position, dashboard_row(0))
+    assert_all_ten(read())
+    assert len(services.requests) == calls
+
+
+def test_an_unknown_status_or_unit_is_named(played):
+    played.days[DAY] = [
+        dashboard_row(1, unit_name_arrival="Tonne"),
+        dashboard_row(2, unit_name_arrival="Truck"),
+        dashboard_row(3, status="Provisional"),
+        dashboard_row(4, status="Not Reported Markets"),
+    ]
+    found = read()
+    assert found.quotes["arrivals_tonnes"].to_list() == [1.25, None]
+    assert found.unknown == {"the status 'Provisional'": 1, "the arrival unit 'Truck'": 1}

@@ -213,3 +213,12 @@ def test_the_key_reaches_no_error_and_no_log(played, services, caplog, fault):
     assert "api-key=***" in caplog.text
     logged = [repr(vars(record)) for record in caplog.records]
     assert KEY not in "".join([*logged, *traceback.format_exception(failure.value)])
+
+
+@pytest.mark.parametrize("errors", [1, 2])
+def test_a_passing_search_error_does_not_end_sorting(played, services, errors):
+    services.script["data_gov"] += [(200, {"status": "error", "message": "Shard failure"})] * errors
+    with DataGov(Settings(), Selection()) as client:
+        for _ in range(2):
+            assert_whole(client.read_day(DAY), day_of_rows())
+    assert ["sort[State]" in call.query for call in services.requests][errors:] == [errors == 1, True]

@@ -1,3 +1,4 @@
+import logging
 from datetime import timedelta
 
 import polars as pl
@@ -5,7 +6,9 @@ import pytest
 
 from kalbhav.archive import Archive
 from kalbhav.covariates import load_covariates
+from kalbhav.runtime.settings import Settings
 from kalbhav.service import fetching, weather
+from kalbhav.sources.services import open_meteo
 from kalbhav.sources.services.data_gov import DataGov
 from kalbhav.state import schema
 from kalbhav.state.database import Database
@@ -237,3 +240,53 @@ def test_a_withdrawn_fetch_is_read_afresh_and_rereading_stores_nothing(home, kal
     assert f"fetch --since {ago(11)}" in kalbhav("undo", 1).out
     kalbhav("fetch")
     assert same_rows(stored(home), played.quotes)
+
+
+def test_days_of_a_long_agmarknet_fault_are_read_afterwards(home, kalbhav, played, services, tonight):
+    services.agmarknet.days = {ago(back): [dashboard_row(1), dashboard_row(2, status="New")] for back in range(11)}
+    services.down["agmarknet"] = (200, {"status": False, "message": "Internal error"})
+    for back in (10, 1):
+        tonight(ago(back))
+        kalbhav("fetch", expect=1)
+    services.down.clear()
+    tonight(DAY)
+    assert "does not know the status 'New' (11 rows)" in kalbhav("fetch", expect=1).err
+    assert len(stored(home, "agmarknet")) == 11
+
+
+def test_a_commodity_is_fetched_by_a_part_of_its_name_and_an_unknown_one_is_reported(home, kalbhav, played, services):
+    crops = ["Red gram/Arhar/Tur(whole)", "Turmeric", "Jowar(Sorghum)"]
+    services.agmarknet.days[DAY] = [dashboard_row(1, cmdt_name=crop) for crop in crops]
+    options = [word for typed in ("Paddy", "tur", "Jowar", "Onoin") for word in ("--commodity", typed)]
+    (problem,) = kalbhav("fetch", "--since", DAY, *options, expect=1).err.splitlines()[-1:]
+    assert problem.startswith("Error: No source had any row for Onoin")
+    assert set(Archive(home).quotes().collect()["commodity"]) == {"Paddy(Common)", crops[0], crops[2]}
+
+
+def test_after_midnight_yesterday_comes_from_todays_resource_and_is_read_again(home, kalbhav, played, tonight):
+    tonight(NEXT_DAY, hour=1)
+    played.today = DAY
+    kalbhav("fetch", "--since", ago(1))
+    assert same_rows(stored(home), played.quotes.filter(pl.col("date") >= ago(1)))
+    assert complete_days(home) == {ago(1)}
+
+
+def test_a_paid_weather_key_is_sent_but_never_shown(stocked, kalbhav, tonight, services, monkeypatch, caplog):
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setenv("KALBHAV_WEATHER", "true")
+    monkeypatch.setenv("KALBHAV_WEATHER_KEY", "invented0paid0key")
+    tonight(DAY)
+    services.down["weather"] = (400, {"error": True, "reason": "The key invented0paid0key has expired"})
+    result = kalbhav("fetch", expect=1)
+    assert services.calls("weather")[0].query["apikey"] == "invented0paid0key"
+    assert "has expired" in result.err
+    assert "invented0paid0key" not in result.out + result.err + caplog.text
+    monkeypatch.delenv("KALBHAV_WEATHER_URL")
+    assert open_meteo.address(Settings()).startswith("https://customer-archive-api.")
+
+
+def test_a_backfill_asks_again_for_days_that_came_empty(home, kalbhav, played, services):
+    kalbhav("fetch", "--since", ago(11))
+    services.agmarknet.days[ago(10)] = [dashboard_row(1)]
+    kalbhav("fetch", "--since", ago(11))
+    assert len(stored(home, "agmarknet")) == 1

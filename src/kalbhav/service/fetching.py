@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections import Counter
 from datetime import date, timedelta
 
 import polars as pl
@@ -14,6 +15,7 @@ from kalbhav.runtime.home import Home
 from kalbhav.runtime.progress import note, track
 from kalbhav.runtime.settings import Settings
 from kalbhav.service.report import Intake, explained
+from kalbhav.service.selecting import unknown_commodities
 from kalbhav.sources.services.agmarknet import Agmarknet
 from kalbhav.sources.services.caller import Refused, ServiceError
 from kalbhav.sources.services.data_gov import DataGov
@@ -28,6 +30,7 @@ _FAILED_DAYS = 2
 # A backfill is stored in batches, so that little is lost when it is killed.
 _BATCH_ROWS = 300_000
 _BATCH_SECONDS = 120
+_WORDS_SHOWN = 5
 
 Client = DataGov | Agmarknet
 
@@ -48,10 +51,13 @@ def fetch_quotes(
             try:
                 log = DayLog(Database(home), client.name, selection, settings.reread_days)
                 first_day = max(since or log.first_due(archive_ends), client.first_day)
-                _Fetch(client, log, archive, intake).run(log.due(first_day))
+                _Fetch(client, log, archive, intake).run(log.due(first_day, empty_too=since is not None))
             except Exception as error:
                 intake.problems.append(f"{client.name}: {explained(error)}")
-    asked = selection.states.spellings + selection.commodities.spellings
+    # After an outage, a name without rows says nothing about its spelling.
+    if any(intake.read.values()) or (intake.read and not intake.problems):
+        intake.problems += unknown_commodities(home, selection)
+    asked = [*selection.states.spellings, *selection.commodities.typed]
     if asked and not intake.problems and intake.read and not any(intake.read.values()):
         intake.problems.append(f"No source had any row for {', '.join(asked)}. Check the spelling.")
 
@@ -83,11 +89,11 @@ class DayLog:
         began = min(self._days, default=archive_ends or today)
         return min(max(began, today - timedelta(days=CATCH_UP_DAYS)), today - self._reread)
 
-    def due(self, first_day: date) -> list[date]:
-        """Newest first: those matter most."""
+    def due(self, first_day: date, empty_too: bool = False) -> list[date]:
+        """Newest first: those matter most. An empty day may have been an outage, and costs little to ask for again."""
         today = clock.today()
         days = (today - timedelta(days=back) for back in range((today - first_day).days + 1))
-        return [day for day in days if not self._is_done(day)]
+        return [day for day in days if not self._is_done(day) or (empty_too and not self.rows_stored(day))]
 
     def rows_stored(self, day: date) -> int:
         return self._days[day]["rows"] if day in self._days else 0
@@ -119,6 +125,7 @@ class _Fetch:
         self._stored_at = time.monotonic()
         self._faults: dict[date, str] = {}
         self._unreadable = 0
+        self._unknown = Counter[str]()
 
     def run(self, days: list[date]) -> None:
         name = self._client.name
@@ -135,6 +142,12 @@ class _Fetch:
             self._intake.problems.append(
                 f"{name}: {len(self._faults):,} of {len(days):,} days are incomplete, and will be asked for again. "
                 f"On {day}: {fault}"
+            )
+        if self._unknown:
+            words = "; ".join(f"{word} ({rows:,} rows)" for word, rows in self._unknown.most_common(_WORDS_SHOWN))
+            self._intake.problems.append(
+                f"{name}: figures were left out, as kalbhav does not know {words}. A newer kalbhav may; until then, "
+                "put the portal's downloads in the inbox."
             )
         if self._unreadable:
             self._intake.notes.append(f"{name}: {self._unreadable:,} rows had no usable name, date or figure.")
@@ -158,6 +171,7 @@ class _Fetch:
 
     def _take(self, day: date, found: DayOfQuotes) -> None:
         self._unreadable += found.unreadable
+        self._unknown += found.unknown
         rows, before = len(found.quotes), self._log.rows_stored(day)
         # Rows that were there do not all vanish: that is throttling, or a history that lags behind.
         shortfall = found.shortfall or ("no rows came where there were some before" if before and not rows else None)
@@ -166,7 +180,7 @@ class _Fetch:
         # A later batch replaces a key's rows, so a partial reading must not follow a fuller one.
         if not shortfall or rows > before:
             self._quotes.append(found.quotes)
-        self._days[day] = (max(rows, before) if shortfall else rows, not shortfall)
+        self._days[day] = (max(rows, before) if shortfall else rows, not (shortfall or found.provisional))
 
     def _store(self) -> None:
         quotes, days = self._quotes, self._days

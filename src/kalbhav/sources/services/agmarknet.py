@@ -3,8 +3,10 @@
 Only its two open endpoints are called. The reports behind a captcha or a login are closed to programs.
 """
 
+from collections import Counter
 from datetime import date
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -34,6 +36,10 @@ _COLUMNS = {
     "unit_name_arrival": "arrival_unit",
 }
 _UNITS = {"rs./quintal": QUINTAL, "rs./bundle": "bundle", "rs./unit": "piece"}
+# A count of bundles or pieces is known, but is no weight.
+_TONNES = {"metric tonne": 1.0, "tonne": 1.0, "mt": 1.0, "quintal": 0.1, "kg": 0.001, "bundle": None, "no": None}
+_REPORTED = "reported market"
+_SILENT = r"^(not|non|un)\W*report"
 
 
 class _Page(NamedTuple):
@@ -53,45 +59,75 @@ class Agmarknet(Caller):
         self._base = settings.agmarknet_url.rstrip("/")
 
     def read_day(self, day: date) -> DayOfQuotes:
-        records, total = self._records(day)
+        records, missing, total = self._records(day)
         rows = text_table(records, _COLUMNS.values())
-        reported = rows.filter(pl.col("status").str.to_lowercase() == "reported markets")
-        in_tonnes = pl.col("arrival_unit").str.to_lowercase() == "metric tonnes"
-        unit = pl.col("unit").str.to_lowercase().replace_strict(_UNITS, default=None, return_dtype=pl.String)
+        # Of two rows for a market and commodity, one counts: a reported one, if there is any.
+        reported = rows.filter(_word("status") == _REPORTED).unique(rows.columns[:5], keep="last", maintain_order=True)
+        unit = _word("unit").replace_strict(_UNITS, default=None, return_dtype=pl.String)
+        tonnes = _word("arrival_unit").replace_strict(_TONNES, default=None, return_dtype=pl.Float64)
         readable = reported.with_columns(
             date=pl.lit(day),
             modal_price=pl.when(unit.is_not_null()).then(number("modal_price")),
-            arrivals_tonnes=pl.when(in_tonnes).then(number("arrivals_tonnes")),
+            arrivals_tonnes=number("arrivals_tonnes") * tonnes,
             unit=unit.fill_null(QUINTAL),
             weighted=True,
         ).filter(NAMED, pl.any_horizontal(pl.col("modal_price", "arrivals_tonnes").is_not_null()))
+        unknown = self._unknown_words(rows)
         shortfall = None
-        if len(records) < total:
-            shortfall = f"{total - len(records):,} of the {total:,} rows stated could not be had"
-        elif rows["status"].null_count() or (len(reported) and not len(readable)):
+        if missing:
+            shortfall = f"{missing:,} of the {total:,} rows stated could not be had"
+        elif rows["status"].null_count() or ((len(reported) or unknown) and not len(readable)):
             shortfall = "its rows could not be read"
         quotes = self._selection.apply(as_quotes(readable, AGMARKNET))
-        return DayOfQuotes(quotes, len(reported) - len(readable), shortfall)
+        return DayOfQuotes(quotes, len(reported) - len(readable), shortfall, unknown)
 
-    def _records(self, day: date) -> tuple[list[Record], int]:
-        """A market has one row for each commodity, so counting distinct ones shows a row lost between pages."""
+    def _unknown_words(self, rows: pl.DataFrame) -> Counter[str]:
+        """How many rows lose a figure to each status or unit that is not known."""
+        has_price, has_arrivals = (number(name) > 0 for name in ("modal_price", "arrivals_tonnes"))
+        is_reported = _word("status") == _REPORTED
+        losses = {
+            "status": ~is_reported & ~_word("status").str.contains(_SILENT) & (has_price | has_arrivals),
+            "unit": is_reported & has_price & ~_word("unit").is_in(list(_UNITS)),
+            "arrival_unit": is_reported & has_arrivals & ~_word("arrival_unit").is_in(list(_TONNES)),
+        }
+        return Counter(
+            f"the {column.replace('_', ' ')} {self._shown(word or '')!r}"
+            for column, is_lost in losses.items()
+            for word in rows.filter(is_lost)[column]
+        )
+
+    def _records(self, day: date) -> tuple[list[Record], int, int]:
+        """The records, how many are missing, and the total stated.
+
+        A market has one row for each commodity, so counting distinct ones shows a row lost between pages.
+        """
         found: dict[Record, Record] = {}
         for _ in range(_READINGS):
             first = self._page(day, 1)
             if first.pages > _MAX_PAGES:
                 raise Refused(f"Agmarknet states {first.pages:,} pages for one day. Set fewer states or commodities.")
-            for page in (first, *(self._page(day, page) for page in range(2, first.pages + 1))):
-                found |= {record[:5]: record for record in page.records}
-            if len(found) >= first.total:
-                break
-        return list(found.values()), first.total
+            pages = [first, *(self._page(day, page) for page in range(2, first.pages + 1))]
+            found |= {record[:6]: record for page in pages for record in page.records}
+            all_came = sum(len(page.records) for page in pages) >= first.total
+            if len(found) >= first.total or (all_came and self._repeats_are_its_own(day, pages)):
+                return list(found.values()), 0, first.total
+        return list(found.values()), first.total - len(found), first.total
+
+    def _repeats_are_its_own(self, day: date, pages: list[_Page]) -> bool:
+        """Those within one page are. One across pages may be a shift of the order, and then it does not come again."""
+        keys = [{record[:6] for record in page.records} for page in pages]
+        seen_on = Counter(key for page in keys for key in page)
+        shared = [index for index, page in enumerate(keys) if any(seen_on[key] > 1 for key in page)]
+        return all(self._page(day, index + 1) == pages[index] for index in shared)
 
     def _page(self, day: date, page: int) -> _Page:
         def read(document: dict[str, Any]) -> _Page:
-            if document["status"] not in (True, "success"):
+            if _says_no_data(document):
                 if page > 1:
                     raise TryAgain("an empty page where rows were due")
                 return _Page([], 0, 0)
+            if document["status"] not in (True, "success"):
+                raise TryAgain(f"a failing status ({self._shown(document.get('message'))})")
             paging = document.get("pagination") or document["data"]["pagination"]
             records = [as_record(_COLUMNS, given) for given in document["data"]["records"]]
             return _Page(records, int(paging["total_count"]), int(paging["total_pages"]))
@@ -119,12 +155,30 @@ class Agmarknet(Caller):
                 "Prices still come from data.gov.in; for arrivals, put the portal's downloads in the inbox. "
                 "Set agmarknet = false to stop asking."
             )
+        if status == HTTPStatus.NOT_FOUND:
+            return ServiceError(f"{self.name} answered {status}: {reason}.")  # perhaps of that day alone
         return super()._refusal(status, reason)
+
+    def _is_an_answer(self, status: int, document: Any) -> bool:
+        return status == HTTPStatus.OK or (status == HTTPStatus.NOT_FOUND and _says_no_data(document))
+
+
+def _says_no_data(document: Any) -> bool:
+    """Real errors have a failing status too, so only the message tells an empty day."""
+    if not isinstance(document, dict) or document.get("status") in (True, "success"):
+        return False
+    return str(document.get("message") or document.get("detail")).strip().lower().startswith("no data")
+
+
+def _word(column: str) -> pl.Expr:
+    """In lower case and in the singular."""
+    return pl.col(column).fill_null("").str.to_lowercase().str.strip_chars_end(".").str.strip_suffix("s")
 
 
 def _ids_of(names: Names, lists: dict[str, Any], prefix: str) -> list[int]:
-    keys = names.keys
-    ids = [int(row[f"{prefix}_id"]) for row in lists[f"{prefix}_data"] if names.key(row[f"{prefix}_name"]) in keys]
+    listed = lists[f"{prefix}_data"]
+    taken = names.taken(row[f"{prefix}_name"] for row in listed)
+    ids = [int(row[f"{prefix}_id"]) for row in listed if row[f"{prefix}_name"] in taken]
     if not (ids := [found for found in ids if found < _FIRST_ALL_ID]):
-        raise Refused(f"Agmarknet lists none of {', '.join(names.spellings)}. Check the spelling.")
+        raise Refused(f"Agmarknet lists none of {', '.join(names.typed or names.spellings)}. Check the spelling.")
     return ids

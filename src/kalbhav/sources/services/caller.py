@@ -79,6 +79,10 @@ class Caller:
         """What an error status that no retry would clear means for the operator."""
         return Refused(f"{self.name} answered {status}: {reason}.")
 
+    def _is_an_answer(self, status: int, document: Any) -> bool:
+        """Whether a reply is for `read`, and no refusal."""
+        return status == httpx.codes.OK
+
     def _call(
         self,
         url: str,
@@ -136,12 +140,12 @@ class Caller:
             raise _Throttled("429, too many requests")
         if status >= httpx.codes.INTERNAL_SERVER_ERROR or status == httpx.codes.REQUEST_TIMEOUT:
             raise TryAgain(f"status {status}")
-        if status != httpx.codes.OK:
-            raise self._refusal(status, self._shown(content.decode("utf-8", "replace")))
         try:
             document = json.loads(content)
         except ValueError:
             document = None
+        if not self._is_an_answer(status, document):
+            raise self._refusal(status, self._shown(content.decode("utf-8", "replace")))
         if not isinstance(document, dict):
             raise TryAgain("a reply that is not a JSON object")
         return document

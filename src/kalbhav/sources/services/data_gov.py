@@ -1,8 +1,10 @@
 """data.gov.in's two price resources, read a day at a time and reconciled with the totals that they state."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from datetime import date
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -22,6 +24,7 @@ HOW_TO_GET_A_KEY = (
 PAGE_ROWS = 10_000
 # All India reports about 20,000 rows a day. Far more than that means the date filter was ignored.
 _MAX_DAY_ROWS = 200_000
+_SORTED_TRIES = 2  # before the rest of a day is read unsorted
 
 _NAMES = ("state", "district", "market", "commodity", "variety", "grade")
 _PRICES = ("min_price", "max_price", "modal_price")
@@ -79,10 +82,22 @@ class DataGov(Caller):
     def read_day(self, day: date) -> DayOfQuotes:
         if not self._settings.data_gov_key.get_secret_value():
             raise Refused(f"data.gov.in needs a key. {HOW_TO_GET_A_KEY}")
-        resource = TODAY if day >= clock.today() else HISTORY
-        dated = {} if resource is TODAY else {"arrival_date": f"{day:%d/%m/%Y}"}
-        answers = [self._everything(resource, dated | names) for names in self._name_filters()]
+        self._unsortable.clear()  # the fault may have passed
+        if day >= clock.today():
+            return self._day_in(self._current, TODAY, day)
+        dated = {"arrival_date": f"{day:%d/%m/%Y}"}
+        found = self._day_in([self._everything(HISTORY, dated | names) for names in self._name_filters()], HISTORY, day)
+        if day == clock.today() - timedelta(days=1) and found.quotes.is_empty() and not found.shortfall:
+            # The history gets a day at about 05:00 on the next. Until then, today's resource may still hold it.
+            return replace(self._day_in(self._current, TODAY, day), provisional=True)
+        return found
 
+    @cached_property
+    def _current(self) -> list[_Page]:
+        """What today's resource holds, of whichever day."""
+        return [self._everything(TODAY, names) for names in self._name_filters()]
+
+    def _day_in(self, answers: list[_Page], resource: Resource, day: date) -> DayOfQuotes:
         # Two queries bring the same row where matching is by word, or a filter is ignored.
         records: list[Record] = []
         for answer in answers:
@@ -108,7 +123,8 @@ class DataGov(Caller):
     def _name_filters(self) -> list[dict[str, str]]:
         """A filter takes one exact spelling. Asking by state alone needs fewer calls, and misses no renamed crop."""
         by_state = [{"state": name} for name in self._selection.states.spellings]
-        return by_state or [{"commodity": name} for name in self._selection.commodities.spellings] or [{}]
+        crops = self._selection.commodities
+        return by_state or [{"commodity": name} for name in dict.fromkeys(crops.spellings + crops.archived)] or [{}]
 
     def _everything(self, resource: Resource, filters: Filters) -> _Page:
         """A query's records. If they are as many as its total, none is missing."""
@@ -190,14 +206,12 @@ class DataGov(Caller):
                 raise TryAgain("an empty page where rows were due, which is how it throttles")
             return page
 
-        if resource.id not in self._unsortable:
-            try:
+        for _ in range(0 if resource.id in self._unsortable else _SORTED_TRIES):
+            with suppress(_SearchError):
                 return self._call(url, read, query=query | {f"sort[{name}]": order for name in resource.sorts})
-            except _SearchError:
-                page = self._call(url, read, query=query)
-                self._unsortable.add(resource.id)
-                return page
-        return self._call(url, read, query=query)
+        page = self._call(url, read, query=query)
+        self._unsortable.add(resource.id)
+        return page
 
     def _refusal(self, status: int, reason: str) -> ServiceError:
         if "key not authorised" in reason.lower() or "authorization field missing" in reason.lower():

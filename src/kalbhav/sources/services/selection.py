@@ -1,9 +1,16 @@
 """Which states and commodities to fetch, and what a day's fetch brought."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
+
+
+def parts_of(name: str) -> list[str]:
+    """The name, and the names within it: Arhar (Tur/Red Gram) is also Arhar, Tur and Red Gram."""
+    return [name, *filter(None, map(str.strip, re.split(r"[()/,]", name)))]
 
 
 @dataclass(frozen=True)
@@ -12,15 +19,24 @@ class Names:
 
     spellings: tuple[str, ...] = ()
     key: Callable[[str], str] = str.casefold  # the same for all spellings of a name
+    typed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the spellings of each name that was given
+    archived: tuple[str, ...] = ()  # further spellings to ask for. They select nothing more
 
     @property
     def keys(self) -> set[str]:
         return set(map(self.key, self.spellings))
 
-    def among(self, names: pl.Series) -> pl.Series:
-        """Which of these names are selected."""
+    def taken(self, names: Iterable[str]) -> list[str]:
+        """Those of these names that are selected, whole or by a part."""
         keys = self.keys
-        return names.is_in([name for name in names.drop_nulls().unique() if not keys or self.key(name) in keys])
+        return [name for name in names if not keys or keys.intersection(map(self.key, parts_of(name)))]
+
+    def among(self, names: pl.Series) -> pl.Series:
+        return names.is_in(self.taken(names.drop_nulls().unique()))
+
+    def unmatched(self, names: list[str]) -> list[str]:
+        """The given names that select none of these."""
+        return [typed for typed, spellings in self.typed.items() if not Names(spellings, self.key).taken(names)]
 
 
 @dataclass(frozen=True)
@@ -38,3 +54,5 @@ class DayOfQuotes:
     quotes: pl.DataFrame
     unreadable: int = 0  # rows left out for want of a name, a date, a known unit or any figure
     shortfall: str | None = None  # why rows may be missing, if they may
+    unknown: Counter[str] = field(default_factory=Counter)  # rows that lost a figure to each unknown word
+    provisional: bool = False  # the service will publish the day again
