@@ -67,8 +67,8 @@ def test_a_message_has_the_variety_the_warnings_and_a_link(client):
         "Onion (Local), Kolar: Rs 2,000 per quintal on 30 Jun 2024. Likely on 7 Jul: Rs 2,192 (1,976-2,240).\n"
         "http://testserver/en/forecast/kolar-onion-local.html"
     )
-    assert message_of(client, "hosur_onion").startswith("Retail. ")
-    assert message_of(client, "chintamani_onion").startswith("Rough forecast. ")
+    assert message_of(client, "hosur_onion").startswith("(Retail) ")
+    assert message_of(client, "chintamani_onion").startswith("(Rough forecast) ")
 
 
 def test_a_shared_link_keeps_its_variety_when_another_comes_to_lead(home, tmp_path):

@@ -162,7 +162,7 @@ def test_record_shows_misses_beside_hits(home):
     page = parsed(client.get("/en/record/home_onion.html"))
 
     assert "Forecasts checked here: 3. In range: 1. Missed: 2." in shown(page)
-    assert "24 Jun ₹1,000 ₹1,880 – ₹2,120 Forecast from 18 Jun Missed 23 Jun ₹2,500 ₹1,880 – ₹2,120" in shown(page)
+    assert "24 Jun Missed ₹1,000 ₹1,880 – ₹2,120 Forecast from 18 Jun 23 Jun Missed ₹2,500" in shown(page)
     assert [len(page.xpath(f"//svg[@role='img']/*[@class='{mark}']")) for mark in ("dot", "cross")] == [1, 2]
     answer = client.get("/api/v1/track-record?series_id=home-onion-local").json()
     assert [past["hit"] for past in answer["items"] if past["price"]] == [False, False, True]

@@ -79,6 +79,7 @@ def test_the_page_says_which_crops_its_cases_are_of(serve, client):
 
     assert "this crop: 25%. Of crops like it: 25%. Of other crops: 50%." in shown(parsed(other.get(WHY)))
     assert other.get(EVIDENCE).json()["crops"] == {"same_crop": 0.25, "same_class": 0.25, "other": 0.5}
+    assert parsed(other.get(WHY)).xpath("//figcaption//b[starts-with(., 'ONION')]")
     assert "All the cases are of this same crop." in shown(parsed(client.get("/en/why/kolar_onion.html")))
 
 

@@ -25,7 +25,7 @@ def forecast_message(language: Language, outlook: Outlook, listing: Listing, tod
     sentences = [language.say("SIMULATED prices.")] if outlook.simulated else []
     if facts.is_stale(outlook, today):
         sentences.append(language.say("Old forecast, from {date}.", date=language.day(outlook.origin, "d MMM y")))
-    sentences += [f"{caveat_label(language, caveat)}." for caveat in listing.caveats]
+    sentences += [f"({caveat_label(language, caveat)})" for caveat in listing.caveats]
     forecast = language.say(
         "{crop}, {market}: Rs {last} {unit} on {last_day}. Likely on {day}: Rs {likely} ({low}-{high}).",
         crop=named,

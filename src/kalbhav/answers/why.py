@@ -1,10 +1,9 @@
 """What a forecast's past cases say, by the same days and the same "up, steady, down" as the forecast itself."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 import numpy as np
 
@@ -65,10 +64,8 @@ def sign_shares(evidence: Evidence, h: int) -> dict[Direction, float]:
 
 def crop_shares(evidence: Evidence, commodity: str) -> dict[Kinship, float]:
     """The weight on cases of this commodity, of others in its class, and of the rest, by the cases' own labels."""
-    labels, weights = evidence.table.labels, Counter[Kinship]()
-    for series, weight in zip(evidence.table.series[evidence.cases].tolist(), evidence.weights.tolist(), strict=True):
-        weights[_kinship(commodity, labels[series][_COMMODITY])] += weight
-    return {kinship: float(weights[kinship]) for kinship in ("same_crop", "same_class", "other")}
+    kinships = _kinships(evidence, commodity)
+    return {kinship: float(evidence.weights[kinships == kinship].sum()) for kinship in get_args(Kinship)}
 
 
 def last_quote_day(case: Case) -> date | None:
@@ -87,16 +84,21 @@ def move_by(case: Case, h: int = A_WEEK) -> Move | None:
     return Move(case.origin + timedelta(days=step), case.last_price * ratio, ratio - 1, direction(ratio, 1))
 
 
-def telling_cases(evidence: Evidence, tenths: dict[Direction, int], count: int) -> list[tuple[Case, date, Move]]:
+def telling_cases(
+    evidence: Evidence, commodity: str, tenths: dict[Direction, int], count: int
+) -> list[tuple[Case, date, Move]]:
     """Cases with their first day and their week's move, split as all are: three rises would misstate a split forecast.
 
-    The heaviest that ended inside the forecast's range come first. A series gives one where it can, since its next day
-    tells the same story.
+    First come those of the same crop, then those whose week is about seven days long, that ended inside the forecast's
+    range, and that weigh most. A series gives one where it can, since its next day tells the same story.
     """
     ratios = evidence.outcomes[:, evidence.source_days[A_WEEK - 1]]
     low, high = evidence.quantiles()[A_WEEK - 1, [0, -1]] / evidence.last_price
-    ranked = np.lexsort((-evidence.weights, (ratios < low) | (ratios > high)))
-    ranked = ranked[~np.isnan(ratios[ranked]) & ~np.isnan(evidence.table.lead_up[evidence.cases[ranked]]).all(axis=1)]
+    quoted = ~np.isnan(evidence.table.lead_up[evidence.cases])
+    is_other = _kinships(evidence, commodity) != "same_crop"
+    is_long, is_outside = ~quoted[:, -_NEAR_DAYS:].any(axis=1), (ratios < low) | (ratios > high)
+    ranked = np.lexsort((-evidence.weights, is_outside, is_long, is_other))
+    ranked = ranked[~np.isnan(ratios[ranked]) & quoted[ranked].any(axis=1)]
     ways = np.array([direction(ratio, 1) for ratio in ratios[ranked].tolist()], str)
     cases: list[Case] = []
     for way, wanted in apportion(tenths, count).items():
@@ -125,6 +127,11 @@ def whose_cases(language: Language, shares: dict[Kinship, float]) -> str:
     return language.say(
         "Cases of this crop: {same_crop}%. Of crops like it: {same_class}%. Of other crops: {other}%.", **percents
     )
+
+
+def _kinships(evidence: Evidence, commodity: str) -> np.ndarray:
+    labels, series = evidence.table.labels, evidence.table.series[evidence.cases].tolist()
+    return np.array([_kinship(commodity, labels[each][_COMMODITY]) for each in series])
 
 
 @cache

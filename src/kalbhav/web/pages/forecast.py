@@ -46,7 +46,8 @@ def why(catalog: Catalog, listing: Listing, today: date) -> Page:
             "week": facts.day_ahead(outlook, listing, today, facts.A_WEEK),
             "crop_shares": crop_shares(evidence, listing.crop.name),
             "pictures": [
-                charts.case_picture(*told, recent_ratios) for told in telling_cases(evidence, week.tenths, _CASES)
+                charts.case_picture(*told, recent_ratios)
+                for told in telling_cases(evidence, listing.crop.name, week.tenths, _CASES)
             ],
         }
     return Page("why", f"why/{listing.slug}.html", values)
