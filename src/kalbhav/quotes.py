@@ -28,8 +28,9 @@ DATA_GOV_IN = "data.gov.in"
 AGMARKNET = "agmarknet"
 FILE = "file"
 SIMULATED = "simulated"
+MIDPOINT = "midpoint"  # a file's rows whose modal is only halfway between their bounds
 # In order of precedence. Any other name, such as "survey", marks quotes from outside Agmarknet.
-OFFICIAL_SOURCES = (DATA_GOV_IN, AGMARKNET, FILE, SIMULATED)
+OFFICIAL_SOURCES = (DATA_GOV_IN, AGMARKNET, FILE, SIMULATED, MIDPOINT)
 
 
 def as_quotes(frame: pl.DataFrame, source: str) -> pl.DataFrame:

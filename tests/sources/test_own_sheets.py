@@ -64,7 +64,7 @@ def test_bad_rows_are_left_out_with_their_lines_and_reasons(tmp_path):
         Odisha,"Banki
         yard",Onion,13/03/2024,900
         Odisha,Banki,Onion,31/02/2024,900
-        Odisha,Banki,Onion,14/03/2024,900-950
+        Odisha,Banki,Onion,14/03/2024,950-90
         Odisha,Banki,Onion,15/03/2024,1,250
         Odisha,Banki,Onion,16/03/2204,900
         Odisha,,Onion,17/03/2024,900
@@ -76,7 +76,7 @@ def test_bad_rows_are_left_out_with_their_lines_and_reasons(tmp_path):
         """,
     )
     assert rows(reading, "market", "modal_price") == [("Banki yard", 900), ("Banki", -5)]
-    causes = ["'31/02/2024'", "'900-950'", "more cells", "2204", "no market", "'oops'", "'/crate'", "not a row"]
+    causes = ["'31/02/2024'", "'950-90'", "more cells", "2204", "no market", "'oops'", "'/crate'", "not a row"]
     assert [line for line, _ in faults(reading)] == [6, 7, 8, 9, 10, 11, 12, 15]
     assert all(cause in reason for cause, (_, reason) in zip(causes, faults(reading), strict=True))
     assert reading.bad_count == 8
@@ -105,8 +105,8 @@ def test_a_low_price_beside_another_number_is_kept(tmp_path, text):
 
 
 def test_a_name_between_pages_that_was_not_used_is_shown(tmp_path):
-    reading = read_text(tmp_path, "Onion\nDate,Rate\n14/3/24,900\n\nOkra\nDate,Rate\n14/3/24,800", **PLACE)
-    assert faults(reading) == [(5, "not a row of the table: 'Okra'")]
+    reading = read_text(tmp_path, "Red\nDate,Rate\n14/3/24,900\n\nWhite\nDate,Rate\n15/3/24,800", **PLACE)
+    assert faults(reading) == [(5, "not a row of the table: 'White'")]
 
 
 def test_a_single_lost_date_is_not_taken_from_the_row_above(tmp_path):
@@ -154,7 +154,8 @@ def test_arrivals_become_tonnes_or_are_left_out(tmp_path, text, tonnes):
 
 def test_low_prices_without_a_unit_point_to_the_option_that_converts_them(tmp_path):
     text = "Date,Rate\n14/3/24,12.1"
-    assert "--unit kg" in read_text(tmp_path, text, **PLACE).notes[0]
+    with pytest.warns(UserWarning, match='unit="kg"'):
+        read_quotes(written(tmp_path, text), **PLACE)
     assert rows(read_text(tmp_path, text, unit="kg", **PLACE), "modal_price") == [(1210,)]
 
 
@@ -177,13 +178,12 @@ def test_a_sheet_of_one_day_takes_the_date_option_but_not_the_day_it_was_printed
         ("Date,Rate\n14/3/24,900", "Add --state NAME --market NAME --commodity NAME"),
         ("State,Market,Crop,Date,Rate (Rs/crate)\nA,B,C,14/3/24,900", r"'Rate \(Rs/crate\)' has no known unit"),
         ("State,Market,Crop,Date,Price ($/kg)\nA,B,C,14/3/24,9", "no known unit"),
-        ("State,Market,Date,Rate (Onion),Rate (Okra)\nA,B,14/3/24,900,800", r"Both 'Rate \(Onion\)' and"),
-        ("State,Market,Crop,Date,Min,Max\nA,B,C,14/3/24,800,900", "no modal price"),
+        ("State,Market,Crop,Date,Rate (am),Rate (pm)\nA,B,C,14/3/24,900,800", r"Both 'Rate \(am\)' and"),
+        ("State,Market,Crop,Date,Max\nA,B,C,14/3/24,900", "no modal price"),
         ("State;Market;Crop;Date;Rate\nA;B;C;14/3/24;1.250", "could mean 1250 or 1.25"),
         ("State;Market;Crop;Date;Rate;Arrivals\nA;B;C;14/3/24;900;2.400", "could mean 2400 or 2.4"),
         ("State,Market,Crop,Date,Rate\nA,B,C,14/3/24,1.250", "could mean 1250 or 1.25"),
         (f"{HEADER}\nA,,C,14/3/24,900", "line 2: no market.*add --market"),
-        ("Date,Onion,Okra\n14/3/24,900,800", "one price a row"),
         ("Bihar,Ara,Maize,14/3/24,900", "needs a header row"),
         (HEADER, "no row with a price"),
         (f"{HEADER}\nA,B,C,soon,900", "line 2: cannot read the date 'soon'"),
@@ -225,12 +225,12 @@ def test_every_visible_sheet_of_prices_is_read(tmp_path):
     assert "'Read me'" in reading.notes[-1]
 
 
-def test_sheets_named_after_crops_are_imported_one_at_a_time(tmp_path):
+def test_sheets_named_after_crops_are_read_together_or_one_at_a_time(tmp_path):
     path = workbook(
         tmp_path, {crop: [["Date", "Rate"], ["14/3/24", rate]] for crop, rate in [("Onion", 900), ("Okra", 800)]}
     )
-    with pytest.raises(KalbhavError, match=r"--commodity NAME.*--sheet NAME"):
-        read_file(path, state="Odisha", market="Banki")
+    for options in (PLACE, PLACE | {"commodity": None}):
+        assert rows(read_file(path, **options), "commodity", "modal_price") == [("Onion", 900), ("Okra", 800)]
     assert rows(read_file(path, sheet="onion", **PLACE), "modal_price") == [(900,)]
     with pytest.raises(KalbhavError, match="Choose from 'Onion', 'Okra'"):
         read_file(path, sheet="Yam", **PLACE)

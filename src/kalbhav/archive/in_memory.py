@@ -1,6 +1,6 @@
 """A history straight from quotes, with no home folder."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
 import polars as pl
@@ -17,14 +17,22 @@ from kalbhav.runtime.errors import KalbhavError
 _REQUIRED = ("state", "market", "commodity", "date", "unit", "weighted", "source")
 
 
-def history_from_quotes(quotes: pl.DataFrame, origin: date | None = None, aliases: Aliases | None = None) -> History:
-    """The series that an archive of these quotes would give."""
+def history_from_quotes(
+    quotes: pl.DataFrame,
+    origin: date | None = None,
+    aliases: Aliases | None = None,
+    *,
+    on_flagged: Callable[[pl.DataFrame, pl.DataFrame], None] | None = None,
+) -> History:
+    """The series that an archive of these quotes would give. `on_flagged` sees the quotes set aside, and the rest."""
     from kalbhav.places import locate
 
     quotes = checked_quotes(quotes)
     simulated = is_simulated(quotes["source"].unique().to_list())
     identities = identify(names_in(quotes), aliases or shipped_aliases())
     cleaned = clean(quotes.lazy().with_columns(batch=0), identities)
+    if on_flagged:
+        on_flagged(cleaned.flagged, cleaned.prices)
     origin = origin or default_origin(quotes_by_day(cleaned.tally))
     first_days = cleaned.prices.group_by("series_id").agg(first_day=pl.col("date").min())
     labels = Labels.of(identities, first_days).before(origin)

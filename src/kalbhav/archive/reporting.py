@@ -1,12 +1,16 @@
 """What the archive's commands tell the person who ran them."""
 
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
 from kalbhav.archive import Added, Archive
+from kalbhav.archive.price_check import checked_pieces
 from kalbhav.names.aliases import Alias
+from kalbhav.runtime.errors import KalbhavError
+from kalbhav.sources.describing import in_full, in_short
 from kalbhav.sources.files import QuoteFile
 from kalbhav.tables.writing import without_formulas
 
@@ -18,7 +22,23 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def describe_dry_run(reader: QuoteFile, archive: Archive) -> Iterator[str]:
+    """Reads the file. What was understood comes before any refusal."""
+    refusal = None
+    try:
+        deque(checked_pieces(reader, archive), maxlen=0)
+    except KalbhavError as error:
+        refusal = error
+    if reader.origins:
+        yield f"{reader.path.name}:"
+        yield from in_full(reader)
+    if refusal:
+        raise refusal
+    yield from describe_file(reader.path, reader)
+
+
 def describe_file(path: Path, reader: QuoteFile) -> Iterator[str]:
+    yield f"{path.name}: {in_short(reader)}"
     for note in reader.notes:
         yield f"{path.name}: {note}"
     if reader.bad_count:

@@ -43,12 +43,22 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 
 # What a price file does not say of itself.
 DateOrder = Annotated[
-    Literal["day-first", "month-first", "swapped"] | None,
+    Literal["day-first", "month-first", "year-first", "swapped"] | None,
     typer.Option(case_sensitive=False, help="How to read dates such as 03/04/2024."),
 ]
-Unit = Annotated[str | None, typer.Option(help="What the prices are for, such as kg or '20 kg'.")]
+Unit = Annotated[str | None, typer.Option(help="What the prices are for, such as kg, '20 kg' or 'crate=25 kg'.")]
+ArrivalUnit = Annotated[str | None, typer.Option(help="What the arrivals are in, such as quintal or '50 kg'.")]
 Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet to read.")]
 FileDate = Annotated[date | None, date_option("The date, for a file that does not give it.")]
+NamedColumns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=HEADING", help="A column's heading, as in price=Kimmat. May be repeated."),
+]
+Ignored = Annotated[
+    list[str] | None,
+    typer.Option("--ignore", metavar="HEADING", help="A column, or words of a title, to pass over. May be repeated."),
+]
+TrustPrices = Annotated[bool, typer.Option("--trust-prices", help="Store prices that seem to be in another unit.")]
 
 
 def home_of(context: typer.Context) -> Home:

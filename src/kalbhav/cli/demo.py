@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import DateOrder, FileDate, Sheet, Unit, home_of
+from kalbhav.cli.common import (
+    ArrivalUnit,
+    DateOrder,
+    FileDate,
+    Ignored,
+    NamedColumns,
+    Sheet,
+    TrustPrices,
+    Unit,
+    home_of,
+)
 
 app = typer.Typer()
 
@@ -23,6 +33,10 @@ def demo(
     unit: Unit = None,
     sheet: Sheet = None,
     date: FileDate = None,
+    arrival_unit: ArrivalUnit = None,
+    column: NamedColumns = None,
+    ignore: Ignored = None,
+    trust_prices: TrustPrices = False,
     serve: Annotated[bool, typer.Option(help="End in the web app.")] = True,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The web app's port. 0 takes any free one.")] = 8000,
 ) -> None:
@@ -41,7 +55,19 @@ def demo(
     shutil.rmtree(home.root, ignore_errors=True)
     if files:
         importing.import_files(
-            context, files, state, commodity, market, date_order=date_order, unit=unit, sheet=sheet, date=date
+            context,
+            files,
+            state,
+            commodity,
+            market,
+            date_order=date_order,
+            unit=unit,
+            sheet=sheet,
+            date=date,
+            arrival_unit=arrival_unit,
+            column=column,
+            ignore=ignore,
+            trust_prices=trust_prices,
         )
     else:
         added = Archive(home).add(simulate(last_day=clock.today() - datetime.timedelta(days=1)))

@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import SIMULATED_NOTICE, DateOrder, FileDate, Sheet, Unit, home_of
+from kalbhav.cli.common import (
+    SIMULATED_NOTICE,
+    ArrivalUnit,
+    DateOrder,
+    FileDate,
+    Ignored,
+    NamedColumns,
+    Sheet,
+    TrustPrices,
+    Unit,
+    home_of,
+)
 from kalbhav.cli.undoing import options_given
 
 app = typer.Typer()
@@ -23,19 +34,35 @@ def import_files(
     unit: Unit = None,
     sheet: Sheet = None,
     date: FileDate = None,
+    arrival_unit: ArrivalUnit = None,
+    column: NamedColumns = None,
+    ignore: Ignored = None,
+    trust_prices: TrustPrices = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how each file is understood. Store nothing.")
+    ] = False,
 ) -> None:
     """Add price files to the archive: all of them or, if one fails, none."""
     from kalbhav.archive import Archive
-    from kalbhav.archive.reporting import describe_file, describe_import
+    from kalbhav.archive.price_check import checked_pieces
+    from kalbhav.archive.reporting import describe_dry_run, describe_file, describe_import
     from kalbhav.runtime.progress import track
     from kalbhav.sources.files import QuoteFile
+    from kalbhav.sources.options import Options, named_columns
 
     archive = Archive(home_of(context))
-    options = {"state": state, "commodity": commodity, "market": market, "source": source}
-    readers = [QuoteFile(path, **options, date_order=date_order, unit=unit, sheet=sheet, date=date) for path in files]
-    added = archive.add_each(
-        (reader.pieces() for reader in track(readers, "Reading")), paths=files, options=options_given(context)
-    )
+    options: Options = {"state": state, "commodity": commodity, "market": market, "date": date, "source": source}
+    options |= {"unit": unit, "arrival_unit": arrival_unit, "date_order": date_order, "sheet": sheet}
+    options |= {"columns": named_columns(column or []), "ignore": ignore, "trust_prices": trust_prices}
+    readers = [QuoteFile(path, **options) for path in files]
+    if dry_run:
+        for reader in readers:
+            for line in describe_dry_run(reader, archive):
+                print(line)
+        print("Nothing was stored. To import, run the same command without --dry-run.")
+        return
+    pieces = (checked_pieces(reader, archive) for reader in track(readers, "Reading"))
+    added = archive.add_each(pieces, paths=files, options=options_given(context))
     for path, reader in zip(files, readers, strict=True):
         for line in describe_file(path, reader):
             print(line)

@@ -5,11 +5,14 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
+import polars as pl
+
 from kalbhav.archive import Archive
-from kalbhav.runtime import clock
+from kalbhav.archive.price_check import reason_to_stop
+from kalbhav.runtime import clock, limits
 from kalbhav.runtime.home import Home
 from kalbhav.service.report import Intake, explained
-from kalbhav.sources.files import read_file
+from kalbhav.sources.files import QuoteFile
 
 # In a file's name or folder, this word marks prices gathered by hand, and becomes their source.
 SURVEY = "survey"
@@ -47,22 +50,35 @@ def import_inbox(home: Home, archive: Archive, intake: Intake) -> None:
 
 def _import(home: Home, archive: Archive, intake: Intake, path: Path, name: str) -> None:
     source = SURVEY if SURVEY in name.lower() else None
+    reading = QuoteFile(path, source=source)
     try:
-        reading = read_file(path, source=source)
+        quotes = pl.concat(reading.pieces(limits.ROWS_IN_MEMORY))
     except (OSError, MemoryError):
         raise
     except Exception as error:
-        _put_away(path, home.inbox / _REFUSED, "reason", explained(error))
-        intake.problems.append(f"Inbox: {name} was refused, and is now in {_REFUSED}/. {explained(error)}")
+        _refuse(home, intake, reading, name, explained(error).replace(str(path), path.name))
         return
-    added = archive.add_each([[reading.quotes]], paths=[path], options={"--source": source} if source else {})
-    intake.count(f"inbox ({source})" if source else "inbox", len(reading.quotes), added)
+    if reason := reason_to_stop(reading, archive):
+        _refuse(home, intake, reading, name, reason)
+        return
+    added = archive.add_each([[quotes]], paths=[path], options={"--source": source} if source else {})
+    intake.count(f"inbox ({source})" if source else "inbox", len(quotes), added)
     bad_rows = list(map(str, reading.bad_rows))
-    _put_away(path, home.inbox / _IMPORTED, "bad-rows", "\n".join(bad_rows))
+    _put_away(path, _free_place(path, home.inbox / _IMPORTED), "bad-rows", "\n".join(bad_rows))
     intake.notes += [f"Inbox: {name}: {remark}" for remark in reading.notes]
     if bad_rows:
         shown = "; ".join(bad_rows[:_BAD_ROWS_SHOWN])
         intake.problems.append(f"Inbox: {name} was imported without {reading.bad_count:,} bad rows: {shown}")
+
+
+def _refuse(home: Home, intake: Intake, file: QuoteFile, name: str, cause: str) -> None:
+    kept, source = _free_place(file.path, home.inbox / _REFUSED), file.options.get("source")
+    reason = (
+        f"{cause} Nothing of it was stored. Mend it and put it back in the inbox, or add any options to: "
+        f'kalbhav --home "{home.root}" import "{kept}"' + (f" --source {source}" if source else "")
+    )
+    _put_away(file.path, kept, "reason", reason)
+    intake.problems.append(f"Inbox: {name} was refused, and is now in {_REFUSED}/. {reason}")
 
 
 def _waiting(home: Home) -> list[Path]:
@@ -89,12 +105,16 @@ def _is_growing(path: Path) -> bool:
     return path.stat().st_size != before.st_size
 
 
-def _put_away(path: Path, folder: Path, kind: str, remark: str) -> None:
-    """Never over another file of the same name. A remark goes into a text file beside it."""
+def _free_place(path: Path, folder: Path) -> Path:
+    """Never that of another file of the same name."""
     folder /= clock.today().isoformat()
     folder.mkdir(parents=True, exist_ok=True)
     stems = (f"{path.stem}-{copy}" if copy > 1 else path.stem for copy in count(1))
-    target = next(target for stem in stems if not (target := folder / f"{stem}{path.suffix}").exists())
+    return next(target for stem in stems if not (target := folder / f"{stem}{path.suffix}").exists())
+
+
+def _put_away(path: Path, target: Path, kind: str, remark: str) -> None:
+    """A remark goes into a text file beside it."""
     if remark:
         target.with_name(f"{target.name}.{kind}.txt").write_text(f"{remark}\n", encoding="utf-8")
     path.rename(target)

@@ -8,8 +8,8 @@ from typing import Unpack
 import polars as pl
 
 from kalbhav.runtime import limits
-from kalbhav.sources.options import Options, check_options
-from kalbhav.sources.quote_columns import VOCABULARY
+from kalbhav.sources.cautions import warn
+from kalbhav.sources.options import Options, check_options, speaking_python, vocabulary_of
 from kalbhav.sources.reader import read_pieces
 from kalbhav.sources.report import BadRow, Report
 from kalbhav.tables.containers.opening import naming, read_grids
@@ -30,13 +30,16 @@ class QuoteFile(Report):
         super().__init__()
         check_options(options)
         self.path = Path(path)
-        self._options = options
+        self.options = options
+        self._vocabulary = vocabulary_of(options)
 
     def pieces(self, max_rows: int = limits.ROWS) -> Iterator[pl.DataFrame]:
         """Quotes in the file's order. The file may still be refused after any piece, the last included."""
         with naming(self.path):
-            grids = read_grids(self.path, VOCABULARY, max_rows, sheet=self._options.get("sheet"))
-            yield from read_pieces(grids, self._options, self)
+            grids = read_grids(
+                self.path, self._vocabulary, max_rows, sheet=self.options.get("sheet"), every_column=True
+            )
+            yield from read_pieces(grids, self.options, self._vocabulary, self)
 
 
 def read_file(path: Path | str, **options: Unpack[Options]) -> Reading:
@@ -48,10 +51,13 @@ def read_file(path: Path | str, **options: Unpack[Options]) -> Reading:
 def read_quotes(path: Path | str, **options: Unpack[Options]) -> pl.DataFrame:
     """The quotes in a CSV, TSV, JSON, XML, HTML, xlsx or Parquet file. Bad rows are left out, with a warning.
 
-    `state`, `market`, `commodity`, `date` and `unit` supply what the file does not say. `date_order` is
-    "day-first", "month-first" or "swapped". `sheet` picks one sheet of a workbook, and `source` labels the quotes.
+    `state`, `market`, `commodity`, `date`, `unit` and `arrival_unit` supply what the file does not say. `date_order`
+    is "day-first", "month-first", "year-first" or "swapped". `columns` gives roles their headings, as in
+    `{"price": "Kimmat"}`, and `ignore` lists headings to pass over. `sheet` picks one sheet of a workbook, and
+    `source` labels the quotes. Prices that seem to be in another unit give a warning, unless `trust_prices`.
     """
-    file = QuoteFile(path, **options)
-    quotes = pl.concat(file.pieces(limits.ROWS_IN_MEMORY))
-    file.warn(str(path))
+    with speaking_python():
+        file = QuoteFile(path, **options)
+        quotes = pl.concat(file.pieces(limits.ROWS_IN_MEMORY))
+    warn(str(path), file, options)
     return quotes

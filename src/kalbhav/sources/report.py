@@ -1,15 +1,17 @@
-"""What a reading has to tell the user: the rows that it left out, and what it assumed."""
+"""What a reading has to tell the user: how it understood the file, what it assumed, and what it left out."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
+from kalbhav.quotes import QUOTE_SCHEMA
 from kalbhav.tables.containers.grid import Grid
 
 BAD_ROWS_KEPT = 1000
+_SAMPLED = 2000  # rows of each piece
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,24 @@ class Report:
         self.bad_count = 0
         self._notes: Counter[str] = Counter()
         self._counted: set[str] = set()
+        self.origins: dict[str, dict[str, None]] = {}  # where each part of a quote came from, in order
+        self.ignored: dict[str, None] = {}  # headings
+        self.rows = 0
+        self.days: set[date] = set()
+        self._samples = [QUOTE_SCHEMA.to_frame()]
+
+    def took(self, part: str, origin: str) -> None:
+        self.origins.setdefault(part, {})[origin] = None
+
+    def add_quotes(self, quotes: pl.DataFrame) -> None:
+        self.rows += len(quotes)
+        self.days.update(quotes["date"].unique())
+        self._samples.append(quotes.sample(_SAMPLED, seed=0) if len(quotes) > _SAMPLED else quotes)
+
+    @property
+    def sample(self) -> pl.DataFrame:
+        """All the quotes of a small file, and some from every piece of a large one."""
+        return pl.concat(self._samples)
 
     def add_faults(self, *of_one_grid: Faults) -> None:
         self.bad_count += sum(faults.count for faults in of_one_grid)
@@ -59,11 +79,6 @@ class Report:
         if number := int(rows.sum()):
             self._counted.add(what)
             self._notes[what] += number
-
-    def warn(self, what: str) -> None:
-        """For callers from Python, who get the quotes alone."""
-        if self.bad_rows:
-            warnings.warn(f"{what}: bad rows left out: {self.bad_count:,} ({self.examples()}).", stacklevel=3)
 
     def examples(self) -> str:
         return "; ".join(map(str, self.bad_rows[:3])) + ("; ..." if self.bad_count > 3 else "")

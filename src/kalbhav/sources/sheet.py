@@ -1,42 +1,62 @@
 """One sheet's tables turned into quotes, from the top down."""
 
-from dataclasses import replace
-from datetime import date, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import polars as pl
 
 from kalbhav.quotes import FILE, QUOTE_SCHEMA, as_quotes
-from kalbhav.runtime import limits
-from kalbhav.sources import figures, provenance
+from kalbhav.sources import blends, keys, midpoints, provenance, unused, wholesale, within_names
+from kalbhav.sources.figures import Figures, check_readable
 from kalbhav.sources.fill_down import FillDown
+from kalbhav.sources.lines import UNUSED
 from kalbhav.sources.options import Options
 from kalbhav.sources.quote_columns import FIGURES, NAMES, NEEDED, PRICES
-from kalbhav.sources.refusals import check_table, has_date_parts
+from kalbhav.sources.refusals import ACROSS, check_table
 from kalbhav.sources.report import Faults, Report
 from kalbhav.sources.sections import Sections
-from kalbhav.tables.cells import count_true, no_text, parse_text, quoted
-from kalbhav.tables.dates import DateParser, order_in_heading
-from kalbhav.tables.header import Table
+from kalbhav.tables.cells import count_true, matching, quoted
+from kalbhav.tables.columns import Vocabulary
+from kalbhav.tables.dates import DateParser
+from kalbhav.tables.header import Header, Table
 from kalbhav.tables.numbers import NumberParser, Numbers
 
 # Not the variety or grade: 147 is a wheat.
 _NEVER_NUMBERS = (*NEEDED, "district", "unit", "arrival_unit", "source")
 
 
+@dataclass
+class Shared:
+    """What the sheets of one file share."""
+
+    options: Options
+    vocabulary: Vocabulary
+    dates: DateParser
+    report: Report
+    places: blends.Places = field(default_factory=blends.Places)
+    retail_days: set[date] = field(default_factory=set)
+    retail_heading: str = ""
+
+
 class Sheet:
-    def __init__(self, first: Table, options: Options, dates: DateParser, report: Report) -> None:
-        self._options, self._dates, self._report = options, dates, report
-        self._sections = Sections(first, options)
-        self._fill_down = FillDown(report)
+    def __init__(self, first: Table, shared: Shared) -> None:
+        self._shared, self._options, self._report = shared, shared.options, shared.report
+        self._given = {name for name, value in self._options.items() if value}
+        self.sections = Sections(first, self._options, shared.vocabulary)
+        self._fill_down = FillDown(self._report)
         self._numbers = NumberParser()
+        self._figures = Figures(self._options, self._report)
+        self._days = keys.Days(shared.dates, self._options, self._report)
+        self._adopted: dict[Header, dict[str, list[int]]] = {}
 
     def quotes(self, table: Table) -> pl.DataFrame:
-        table, numbers, stated, strays = self._quote_rows(_with_day_as_date(table))
+        table = self._with_roles_from_cells(_with_day_as_date(table))
+        table, numbers, stated, strays, is_range = self._quote_rows(table)
         if not len(table.body):
             self._report.add_faults(strays)
             return pl.DataFrame(schema=QUOTE_SCHEMA)
-        given = {name: value for name, value in self._options.items() if value is not None}
-        check_table(table, self._sections.title, stated.keys() | given.keys())
+        self._tell_roles(table.header)
+        spares = unused.spare_columns(table, self._shared.vocabulary)
 
         # A lone name that is no remark only heads the rows below it.
         has_figure = count_true(found.values.is_not_null() for found in numbers.values()) > 0
@@ -47,84 +67,118 @@ class Sheet:
             lambda _: "a number seems cut in two by its comma; write it without one",
         )
         cells = self._fill_down.filled(table)
-        columns = {name: self._names(name, cells[name], stated.get(name), faults) for name in NAMES}
-        columns["date"] = self._days(table, cells["date"], stated.get("date"), faults)
-        figures.check_readable(table, numbers, faults)
-        default_unit = stated.get("unit", no_text(len(table.body)))
-        if "unit" in given:
-            default_unit = default_unit.fill_null(given["unit"])
-        columns |= figures.prices(table, numbers, default_unit, faults, self._report)
-        columns["arrivals_tonnes"] = figures.arrivals(table, numbers["arrivals_tonnes"], self._report)
-        columns["weighted"] = provenance.weighted(table, self._sections.title + self._sections.footer)
+        has_states = self._take_states_from_markets(table, cells, faults)
+        supplied = stated.keys() | self._given | ({"state"} if has_states else set())
+        supplied |= set(NEEDED) if "unnamed" in self._given else set()
+        check_table(table, self.sections.title, supplied, lambda role: unused.candidates(spares, role))
+        unused.check_no_price_is_missed(spares, table.header, _between_bounds(table, spares, numbers))
+        wholesale.check_currency(table, stated.get("currency"))
+
+        columns = {
+            name: keys.names(name, cells[name], stated.get(name), self._options, faults, self._report) for name in NAMES
+        }
+        columns["date"] = self._days.of(table, cells["date"], stated.get("date"), self.sections.in_titles, faults)
+        check_readable(table, numbers, faults)
+        columns["commodity"], in_names = within_names.units_in(columns["commodity"])
+        columns |= self._figures.prices(table, numbers, in_names, stated.get("unit"), faults)
+        columns["arrivals_tonnes"] = self._figures.arrivals(
+            table, numbers["arrivals_tonnes"], stated.get("arrival_unit")
+        )
+        columns["weighted"] = provenance.weighted(table, self.sections.title + self.sections.footer)
         columns["source"] = provenance.sources(table, self._options.get("source"))
+        halfway = midpoints.fill_in(columns, is_range | ("modal_price" not in table.header))
+        unused.check_spares(spares, table.header, columns, self._given, self._figures.assumed)
+        for measure in stated["measure"].drop_nulls().unique(maintain_order=True) if "measure" in stated else ():
+            self._figures.check_mentions({"measure": measure})
 
-        empty = columns["modal_price"].is_null() & columns["arrivals_tonnes"].is_null()
-        faults.add(empty & ((columns["min_price"] > 0) | (columns["max_price"] > 0)), lambda _: "no modal price")
-        self._report.count("Rows with neither a price nor arrivals", empty & ~faults.left_out)
+        keep = self._kept(table, columns, faults)
+        self._report.count("Prices that are the midpoint of a range, and marked so in their source", halfway & keep)
         self._report.add_faults(strays, faults)
-        return as_quotes(pl.DataFrame(columns), FILE).filter(~(empty | faults.left_out))
+        quotes = as_quotes(pl.DataFrame(columns), FILE).filter(keep)
+        blends.check_columns(table, spares, quotes, keep, self._report)
+        if not table.body.keyed:
+            line = stated[UNUSED].filter(keep) if UNUSED in stated else None
+            self._shared.places.add(quotes, {"sheet": table.body.sheet, "line": line})
+        return quotes
 
-    def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series], Faults]:
-        """The table without its totals and remarks, its numbers, what remarks say of each row, and strays."""
+    def finish(self) -> None:
+        """A footer speaks for no row, but may have been meant for them all."""
+        self._figures.check_mentions(self.sections.in_footer)
+        if currency := self.sections.in_footer.get("currency"):
+            wholesale.refuse_currency(currency)
+
+    def _with_roles_from_cells(self, table: Table) -> Table:
+        if table.header not in self._adopted and len(table.body):
+            spares = unused.spare_columns(table, self._shared.vocabulary)
+            found = unused.adopted(spares, table.header, self._given | self.sections.in_titles.keys())
+            self._adopted[table.header] = {role: [spare.position] for role, spare in found.items()}
+            for role, spare in found.items():
+                self._report.note(f"The column {quoted(spare.heading)} was read as the {role.replace('_', ' ')}.")
+        positions = table.header.positions | self._adopted.get(table.header, {})
+        return replace(table, header=replace(table.header, positions=positions))
+
+    def _tell_roles(self, header: Header) -> None:
+        for role in header.positions:
+            if "unit" not in role:  # a unit's origin is told row by row
+                heading = header.heading(role)
+                self._report.took(role, "the headings" if heading == ACROSS else f"column {quoted(heading)}")
+        self._report.ignored |= dict.fromkeys(header.unused().values())
+
+    def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series], Faults, pl.Series]:
+        """The table without its totals and remarks, its numbers, what remarks say of each row, strays and ranges."""
         totals = table.totals((*NEEDED, "district", "date"), ("variety", "grade"))
         self._report.count("Rows of totals or averages passed over", totals)
-        table = replace(table, body=table.body.where(~totals))
+        # Humanitarian data sets tag their columns in a second row: #date, #value.
+        tags = matching(table.cells("date"), "^#[a-z]") & matching(table.cells("modal_price"), "^#[a-z]")
+        table, is_range = midpoints.with_ranges_split(replace(table, body=table.body.where(~totals & ~tags)))
         numbers = self._numbers.parse(
             {name: table.cells(name) for name in FIGURES},
             semicolons=table.body.separator == ";",
             money=() if table.body.keyed else PRICES,
         )
         has_figure = count_true(found.values.is_not_null() for found in numbers.values()) > 0
-        outline = self._sections.outline(table, has_figure)
+        outline = self.sections.outline(table, has_figure)
         strays, body = Faults(table.body), table.body
         if not outline.remarks.any():
-            return table, numbers, outline.stated, strays
+            return table, numbers, outline.stated, strays, is_range
 
         first_cells = body.first_cells()
         strays.add(outline.strays, lambda row: f"not a row of the table: {quoted(first_cells[row])}")
-        if self._sections.bare_field:
-            self._report.note(f"Lines of one cell were read as the {self._sections.bare_field} of the rows below them.")
+        if (role := self.sections.lines.bare_field) in outline.stated:
+            self._report.note(f"Lines of one cell were read as the {role} of the rows below them.")
         keep = ~outline.remarks
         return (
             replace(table, body=body.where(keep)),
             {name: found.where(keep) for name, found in numbers.items()},
             {name: values.filter(keep) for name, values in outline.stated.items()},
             strays,
+            is_range.filter(keep),
         )
 
-    def _names(self, name: str, cells: pl.Series, stated: pl.Series | None, faults: Faults) -> pl.Series:
-        names = parse_text(cells)
-        if stated is not None:
-            names = names.fill_null(parse_text(stated))
-        if given := self._options.get(name):
-            given = str(given).strip()
-            if (names.drop_nulls().unique().str.to_lowercase() != given.lower()).any():
-                self._report.note(f"--{name} was not used where the file names the {name} itself.")
-            names = names.fill_null(given)
-        if (names.str.len_bytes() > limits.NAME_LENGTH).any():
-            too_long = names.str.len_chars() > limits.NAME_LENGTH
-            faults.add(too_long, lambda _: f"the {name} is longer than {limits.NAME_LENGTH} characters")
-        if name in NEEDED:
-            faults.add(names.is_null(), lambda _: f"no {name}")
-        return names
-
-    def _days(self, table: Table, cells: pl.Series, stated: pl.Series | None, faults: Faults) -> pl.Series:
-        if "date" not in table.header and has_date_parts(table.header):
-            parts = (parse_text(table.cells(name)) for name in ("year", "month", "day"))
-            cells = pl.select(pl.concat_str(parts, separator="-")).to_series()
-        elif "date" not in table.header and stated is not None:
-            cells = stated
-        days, unreadable = self._dates.parse(cells, table.body.place, order_in_heading(table.header.heading("date")))
-        faults.add(unreadable, lambda row: f"cannot read the date {_shown(cells, row)}")
-        if given := self._options.get("date"):
-            days = days.fill_null(self._dates.parse(pl.Series([given]), lambda _: "--date")[0])
-        faults.add(days.is_null(), lambda _: "no date")
-        last = date.today() + timedelta(days=limits.DAYS_AHEAD)
-        faults.add(
-            ~days.is_between(limits.FIRST_DATE, last),
-            lambda row: f"the date {days[row]} is before {limits.FIRST_DATE.year} or more than a year ahead",
+    def _take_states_from_markets(self, table: Table, cells: dict[str, pl.Series], faults: Faults) -> bool:
+        if "state" in table.header or cells["market"].dtype != pl.String:
+            return False
+        markets, states, unknown = within_names.states_in(cells["market"])
+        if not states.count():
+            return False
+        faults.add(unknown, lambda row: f"{quoted(markets[row])} ends in no known state's code; write the state's name")
+        cells["market"], cells["state"] = markets, states
+        self._report.took("state", "the end of the market's name")
+        self._report.note(
+            f"States were read from the markets' names: {', '.join(states.drop_nulls().unique().sort())}."
         )
-        return days
+        return True
+
+    def _kept(self, table: Table, columns: dict[str, pl.Series], faults: Faults) -> pl.Series:
+        empty = columns["modal_price"].is_null() & columns["arrivals_tonnes"].is_null()
+        faults.add(empty & ((columns["min_price"] > 0) | (columns["max_price"] > 0)), lambda _: "no modal price")
+        self._report.count("Rows with neither a price nor arrivals", empty & ~faults.left_out)
+        keep = ~(empty | faults.left_out)
+        if (retail := wholesale.retail_rows(table) & keep).any():
+            self._report.count("Retail prices left out", retail)
+            self._shared.retail_days.update(columns["date"].filter(retail).unique())
+            self._shared.retail_heading = table.header.heading("price_type")
+        return keep & ~retail
 
 
 def _with_day_as_date(table: Table) -> Table:
@@ -135,6 +189,12 @@ def _with_day_as_date(table: Table) -> Table:
     return replace(table, header=replace(table.header, positions=positions | {"date": positions["day"]}))
 
 
-def _shown(cells: pl.Series, row: int) -> str:
-    # A typed date may lie beyond what Python can hold.
-    return quoted(cells[row]) if cells.dtype == pl.String else f"{cells.to_physical()[row]}"
+def _between_bounds(table: Table, spares: list[unused.Spare], numbers: dict[str, Numbers]) -> list[int]:
+    """The positions of the unused columns whose numbers mostly lie between the minimum and the maximum."""
+    found = []
+    for spare in spares if "modal_price" not in table.header else ():
+        values = NumberParser().parse({"": table.body.column(spare.position)})[""].values
+        inside = (values >= numbers["min_price"].values) & (values <= numbers["max_price"].values)
+        if inside.sum() > inside.count() / 2:
+            found.append(spare.position)
+    return found

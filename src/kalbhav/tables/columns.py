@@ -1,6 +1,7 @@
 """Which wanted column a heading names."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -52,6 +53,16 @@ def words_of(heading: str) -> list[str]:
 def as_typed(heading: str) -> str:
     """Equal for a heading and for what a user would type to name it."""
     return "".join(words_of(heading)) or heading.strip()
+
+
+def told_apart(headings: Sequence[str | None]) -> list[str | None]:
+    """The second `Rate` of a header is `Rate #2`."""
+    seen = Counter[str | None]()
+    names = []
+    for heading in headings:
+        seen[heading] += 1
+        names.append(f"{heading} #{seen[heading]}" if heading and seen[heading] > 1 else heading)
+    return names
 
 
 def _keys(words: list[str]) -> tuple[str, str]:
@@ -127,8 +138,13 @@ class Vocabulary:
     def match(self, headings: Sequence[str | None]) -> dict[str, list[int]]:
         """For each column found, the positions of the headings that name it best. More than one is a tie."""
         found: dict[str, dict[tuple[int, int], list[int]]] = {}
-        for position, heading in enumerate(headings):
-            if meaning := self.meaning(heading):
+        for position, (heading, name) in enumerate(zip(headings, told_apart(headings), strict=True)):
+            meaning = self.meaning(heading)
+            if name and name != heading and (as_typed(name) in self._roles or self.ignores(name)):
+                meaning = self.meaning(name)
+            elif name != heading and meaning and meaning[0] in self.named:  # the user named the first
+                meaning = None
+            if meaning:
                 found.setdefault(meaning[0], {}).setdefault(meaning[1], []).append(position)
         return {name: by_fit[min(by_fit)] for name, by_fit in found.items()}
 

@@ -10,10 +10,11 @@ import polars as pl
 from kalbhav.runtime import limits
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.tables.cells import matching, no_text, quoted
-from kalbhav.tables.columns import Vocabulary, as_typed
+from kalbhav.tables.columns import Vocabulary, as_typed, told_apart
 from kalbhav.tables.containers.grid import Grid, Row
 
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
+_WORDS_IN_A_GROUP = 4  # a longer lone cell above the header is a title
 _NUMBER = re.compile(r"[\d.,]+")
 _TOTAL = (
     r"(?i)\b(grand|sub)?totals?\W*$|^\W*(कुल|योग|कुल योग|एकूण)\W*$"
@@ -45,7 +46,7 @@ class Header:
     def unused(self) -> dict[int, str]:
         """The headings that name no wanted column, by position."""
         taken = {position for positions in self.positions.values() for position in positions}
-        return {at: heading for at, heading in enumerate(self.headings) if heading and at not in taken}
+        return {at: heading for at, heading in enumerate(told_apart(self.headings)) if heading and at not in taken}
 
     def __str__(self) -> str:
         named = [quoted(heading) for heading in self.headings if heading]
@@ -99,7 +100,7 @@ class Table:
 
 def check_named(vocabulary: Vocabulary, headers: Sequence[Header]) -> None:
     """A heading that the user named must be there, or a slip of the pen would pass unseen."""
-    seen = {as_typed(heading) for header in headers for heading in header.headings if heading}
+    seen = {as_typed(heading) for header in headers for heading in told_apart(header.headings) if heading}
     for heading in vocabulary.named.values():
         if headers and as_typed(heading) not in seen:
             raise KalbhavError(f"It has no heading {quoted(heading)}. Its headings are {headers[0]}.")
@@ -200,6 +201,8 @@ class TableFinder:
                 return joined, 2
         if any(_NUMBER.fullmatch(cell) for cell in above if cell):  # the last row of the table before
             return alone, 1
+        if len(filled := [cell for cell in above if cell]) == 1 and len(filled[0].split()) > _WORDS_IN_A_GROUP:
+            return alone, 1
         joined = self._header(self._stacked(above, row))
         return joined if self._says_more(joined, alone) and len(joined.positions) == len(alone.positions) else alone, 1
 
@@ -209,7 +212,8 @@ class TableFinder:
         for top, bottom in zip_longest(upper, lower):
             group = top or group  # a merged cell keeps its text in its first column
             both = self._vocabulary.meaning(f"{group} {bottom}") if group and bottom else None
-            if both and self._vocabulary.columns[both[0]].kind != "text":
+            is_twin = bool(group and bottom) and lower.count(bottom) > 1  # `Min` under `Wholesale` and under `Retail`
+            if is_twin or (both and self._vocabulary.columns[both[0]].kind != "text"):
                 headings.append(f"{group} {bottom}")
             else:
                 headings.append(bottom if self._vocabulary.meaning(bottom) else top or bottom)

@@ -7,8 +7,9 @@ import polars as pl
 
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.tables.cells import among, no_text, quoted, spread, tidy, with_western_digits
+from kalbhav.tables.words import RUPEES
 
-_RUPEES = r"(?:₹|rupees?|rs\.?|inr|रुपये|रु\.?|रू\.?)"
+_RUPEES = rf"(?:{RUPEES}\.?)"
 _CELL = (
     rf"^'?(?<sign>[-+]?)\s*{_RUPEES}?\s*(?<late_sign>-?)"
     r"(?<digits>(?:\d(?:[\d,.' ]*\d)?|\.\d+)(?:e[-+]?\d+)?)\.?"

@@ -18,7 +18,7 @@ def folded(text: str) -> str:
 
 def any_of(words: str, stems: str = "") -> str:
     """A pattern for any of the words, and any word that starts with one of the stems."""
-    return f"(?:{'|'.join([*folded(words).split(), *(f'{stem}[{INDIC}]*' for stem in folded(stems).split())])})"
+    return f"(?:{'|'.join([*(f'{stem}[{INDIC}]*' for stem in folded(stems).split()), *folded(words).split()])})"
 
 
 def whole(pattern: str) -> re.Pattern[str]:

@@ -13,6 +13,8 @@ from kalbhav.tables.cells import quoted
 from kalbhav.tables.columns import Vocabulary
 from kalbhav.tables.containers.grid import PIECE_ROWS, Grid, check_cell_lengths, numbered
 
+_AS_TEXT = (pl.Categorical, pl.Enum, pl.Null, pl.Boolean, pl.String)
+
 
 def read_parquet(path: Path, vocabulary: Vocabulary, max_rows: int, every_column: bool) -> Iterator[Grid]:
     try:
@@ -72,12 +74,16 @@ def arrow_series(name: str, array: pa.Array) -> pl.Series:
     return pl.Series(name, array)
 
 
+def is_plain(dtype: pl.DataType) -> bool:
+    return dtype in _AS_TEXT or dtype.is_numeric() or dtype in (pl.Date, pl.Datetime)
+
+
 def _plain(column: pl.Series) -> pl.Series:
     dtype = column.dtype
-    if dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Boolean, pl.String):
+    if dtype in _AS_TEXT:
         column = column.cast(pl.String)
         check_cell_lengths(column)
-    elif not (dtype.is_numeric() or dtype in (pl.Date, pl.Datetime)):
+    elif not is_plain(dtype):
         raise KalbhavError(
             f"Its column {quoted(column.name)} holds {dtype.base_type()} values. Give it text, numbers or dates."
         )

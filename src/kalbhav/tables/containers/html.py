@@ -8,7 +8,7 @@ from kalbhav.runtime import limits
 from kalbhav.tables.containers.grid import Grid, cells_of, numbered, trimmed
 
 _UNSEEN = ("script", "style", "head")
-_BLOCKS = ("br", "p", "div", "caption", "table", "h1", "h2", "h3", "h4")
+_BLOCKS = ("br", "p", "div", "caption", "table", "h1", "h2", "h3", "h4", "h5", "h6", "center", "li", "hr", "section")
 # Pages leave these open, so their depth means nothing.
 _NESTING = ("table", "div")
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 from lxml import etree
@@ -14,6 +15,7 @@ from kalbhav.tables.columns import Vocabulary
 from kalbhav.tables.containers.grid import Grid, cells_of, check_cell_lengths, numbered
 
 _BETWEEN_DOCUMENTS = re.compile(r"\s*")
+_LISTS_TRIED = 6
 
 
 def read_json(text: str, vocabulary: Vocabulary, every_column: bool) -> Iterator[Grid]:
@@ -105,6 +107,7 @@ class _Records:
         """Keep the innermost objects that name a wanted column. Says whether there was one."""
         limits.check_nesting(len(path))
         around = around or {}
+        node = self._as_records(node)
         if isinstance(node, list):
             return sum(self.collect(item, (*path, ""), around, title) for item in node) > 0
         if not isinstance(node, dict):
@@ -126,12 +129,40 @@ class _Records:
         self._add(path, self._merged(around, own), title)
         return True
 
+    def _as_records(self, node: Any) -> Any:
+        """A table that is stored by columns, or as a header and rows of values, as pandas writes them."""
+        if isinstance(node, list):
+            return self._headed(node[0], node[1:]) or node if node else node
+        if not isinstance(node, dict):
+            return node
+        lists = [key for key, value in node.items() if isinstance(value, list) and value]
+        for names, rows in permutations(lists[:_LISTS_TRIED], 2):
+            if records := self._headed(node[names], node[rows]):
+                return {key: value for key, value in node.items() if key not in lists} | {rows: records}
+        if not any(self._is_figure(key) and _is_column(value) for key, value in node.items()):
+            return node
+        columns = {key: _by_row(value) for key, value in node.items() if _is_column(value)}
+        if sum(self._name(key) is not None for key in columns) < 2:
+            return node
+        labels = dict.fromkeys(label for column in columns.values() for label in column)
+        limits.check_cells(len(labels) * len(columns))
+        records = [{key: column.get(label) for key, column in columns.items()} for label in labels]
+        return {key: value for key, value in node.items() if key not in columns} | {"": records}
+
+    def _headed(self, names: Any, rows: list[Any]) -> list[dict[str, Any]]:
+        if not (isinstance(names, list) and rows and all(isinstance(row, list) for row in rows)):
+            return []
+        names = [name.get("label") if isinstance(name, dict) else name for name in names]  # data.gov.in's `fields`
+        if not (all(isinstance(name, str) for name in names) and any(map(self._name, names))):
+            return []
+        return [dict(zip(names, row, strict=False)) for row in rows]
+
     def _name(self, key: str) -> str | None:
         meaning = self._vocabulary.meaning(key)
         return meaning[0] if meaning else None
 
     def _is_figure(self, key: str) -> bool:
-        return self._vocabulary.is_figure(self._name(key) or "")
+        return (name := self._name(key)) is not None and self._vocabulary.is_figure(name)
 
     def _merged(self, outer: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
         named = set(map(self._name, own)) if outer else ()
@@ -160,6 +191,16 @@ class _Records:
                     check_cell_lengths(column)
                 numbers = numbered(len(cells), run.first)
                 yield Grid(cells, numbers, "record", tuple(map(_text, run.keys)), _text(run.title))
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, (dict, list)) and not any(
+        isinstance(cell, (dict, list)) for cell in _by_row(value).values()
+    )
+
+
+def _by_row(column: dict[str, Any] | list[Any]) -> dict[Any, Any]:
+    return column if isinstance(column, dict) else dict(enumerate(column))
 
 
 def _text(value: str | bool | None) -> str | None:
