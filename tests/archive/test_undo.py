@@ -38,7 +38,8 @@ def test_a_wrong_unit_is_listed_pointed_out_withdrawn_and_brought_back(kalbhav, 
     kalbhav(*beans, "--unit", "kg")
     kalbhav(*beans, "--unit", "kg")
     archive.add(archive.quotes().collect().with_columns(pl.col("modal_price") * 100))
-    assert "run `kalbhav undo 2`" in kalbhav(*beans, "--unit", "kg").out
+    assert "`kalbhav undo N`" in kalbhav(*beans, "--unit", "kg", expect=1).err
+    assert "run `kalbhav undo 2`" in kalbhav(*beans, "--unit", "kg", "--trust-prices").out
     first, _ = kalbhav("imports", "--json").json["imports"]
     assert (first["files"], first["options"]["--unit"], first["rows"]) == ([str(week)], "kg", 2)
 

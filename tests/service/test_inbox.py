@@ -80,9 +80,9 @@ def test_a_file_that_is_still_being_copied_waits(home, monkeypatch):
 def test_a_file_stays_when_the_archive_cannot_take_it(home, monkeypatch):
     path = drop(home, "prices.csv", GOOD)
 
-    def full(*_):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Archive, "add", full)
+    monkeypatch.setattr(Archive, "add_each", full)
     assert "The disk is full" in run(home).problems[0]
     assert path.exists()

@@ -39,9 +39,7 @@ ONE_SERIES = {
     "range with its unit": two_days("Rate", "13-15/kg", "14 से 15 प्रति किलो"),
     "range among plain prices": two_days("Rate", 1400, "1400 to 1500"),
     "bounds and a code": two_days("Item code,Lowest,Highest", "7,1300,1500", "7,1400,1500"),
-    "date under an unknown heading": "Auctioned,Rate\n17-Mar-2025,1400\n18-Mar-2025,1450".replace(
-        "Rate", "Crop,Rate"
-    ).replace(",14", ",Onion,14"),
+    "date under an unknown heading": "Auctioned,Crop,Rate\n17-Mar-2025,Onion,1400\n18-Mar-2025,Onion,1450",
     "months in marathi": "दिनांक,सरासरी भाव\n१७ मार्च २०२५,१४००\n१८ मार्च २०२५,१४५०",
     "days without their year": "Rates of 2025\nCrop,Rate\n17 March\nOnion,1400\nTuesday 18th Mar\nOnion,1450",
     "day beside the printing day": "Crop,Rate\nAs on 17/03/2025; printed on 20/03/2025\nOnion,1400\n"
@@ -57,7 +55,8 @@ ONE_SERIES = {
     "days across, in an empty corner": ",17/03/2025,18/03/2025\nOnion,1400,1450",
     "days side by side": "Date,Rate,,Date,Rate\n17/03/2025,1400,,18/03/2025,1450",
     "json by columns": '{"date": ["2025-03-17", "2025-03-18"], "price": [1400, 1450]}',
-    "json split": '{"columns": ["date", "price"], "index": [0, 1], "data": [["2025-03-17", 1400], ["2025-03-18", 1450]]}',
+    "json split": '{"columns": ["date", "price"], "index": [0, 1], '
+    '"data": [["2025-03-17", 1400], ["2025-03-18", 1450]]}',
     "json rows": '[["Date", "Rate"], ["17/03/2025", 1400], ["18/03/2025", 1450]]',
 }
 
@@ -132,7 +131,8 @@ TWO_CROPS = [("Banki", "Onion", "2025-03-17", 1400), ("Banki", "Potato", "2025-0
 CROPS = {
     "crops across, with units": "Date,Onion (Rs/kg),Potato (Rs/qtl),Remarks\n17/03/2025,14,1100,rain",
     "crops across, after the price": "Date,Rate (Onion),Rate (Potato)\n17/03/2025,1400,1100",
-    "crops across, with figures": "Date,Onion price,Onion arrivals,Potato price,Potato arrivals\n17/03/2025,1400,5,1100,6",
+    "crops across, with figures": "Date,Onion price,Onion arrivals,Potato price,Potato arrivals\n"
+    "17/03/2025,1400,5,1100,6",
     "crops over prices": "Date,Onion,,,Potato,,\n,Min,Max,Modal,Min,Max,Modal\n17/03/2025,900,1700,1400,900,1200,1100",
     "crops across markets": "Date: 17/03/2025\nMandi,Onion,Potato\nBanki,1400,1100",
     "crops as titles": "Onion\nDate,Rate\n17/03/2025,1400\n\nPotato\nDate,Rate\n17/03/2025,1100",
@@ -140,5 +140,6 @@ CROPS = {
     "crops under an unknown heading": "Date,Particulars,Rate\n17/03/2025,Onion,1400\n17/03/2025,Potato,1100",
     "lists side by side, numbered": "17/03/2025\nNo,Item,Rate,No,Item,Rate\n1,Onion,1400,2,Potato,1100",
     "a page of spans": "<html><center><b>As on 17/03/2025</b></center><center>CROP : Onion</center><table><tr><td>Mandi"
-    "<td>Rate<tr><td>Banki<td>1400</table><b>CROP : Potato</b><table><tr><td>Mandi<td>Rate<tr><td>Banki<td>1100</table>",
+    "<td>Rate<tr><td>Banki<td>1400</table>"
+    "<b>CROP : Potato</b><table><tr><td>Mandi<td>Rate<tr><td>Banki<td>1100</table>",
 }

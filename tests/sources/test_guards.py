@@ -77,7 +77,7 @@ def test_sheets_and_lines_can_be_named_as_markets(tmp_path):
 def test_a_table_in_an_unknown_language_needs_only_its_columns_named(tmp_path):
     path = written(tmp_path, "تاریخ,منڈی,قیمت\n17/03/2025,Banki,1400\n17/03/2025,Puri,1450")
     flags = "--state Odisha --commodity Onion"
-    with pytest.raises(KalbhavError, match="'قیمت'.*--column \"price=HEADING\""):
+    with pytest.raises(KalbhavError, match=r"'قیمت'.*--column .price=HEADING"):
         imported(path, flags)
     assert follow_advice(path, f"{flags} --column price=قیمت", "'Banki'", '--column "market=منڈی"') == TWO_MARKETS
     with pytest.raises(KalbhavError, match="no heading 'Mandi'"):

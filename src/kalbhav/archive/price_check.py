@@ -12,6 +12,8 @@ from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.files import QuoteFile
 from kalbhav.sources.usual_prices import doubt_about, judged
 
+_ARCHIVE_HAS = "the archive has"
+_UNDO = " If it is the archive that is wrong, find the import with `kalbhav imports`, and run `kalbhav undo N` first."
 _CROPS = 30  # the file's largest
 _NEAR, _FAR = timedelta(days=21), timedelta(days=400)
 _FEWEST_MARKETS = 5
@@ -35,7 +37,9 @@ def reason_to_stop(file: QuoteFile, archive: Archive) -> str | None:
     doubt = doubt_about(rows, file)
     if doubt and not doubt.stops:
         file.note(doubt.text)
-    return doubt.text if doubt and doubt.stops else None
+    if not (doubt and doubt.stops):
+        return None
+    return doubt.text + (_UNDO if _ARCHIVE_HAS in doubt.text else "")
 
 
 def _by_the_archive(rows: pl.DataFrame, archive: Archive) -> pl.DataFrame:
@@ -66,7 +70,7 @@ def _by_the_archive(rows: pl.DataFrame, archive: Archive) -> pl.DataFrame:
             low=use.then(pl.col("least") / below).otherwise("low"),
             middle=use.then("level").otherwise("middle"),
             high=use.then(pl.col("most") * above).otherwise("high"),
-            knows=use.then(pl.lit("the archive has")).otherwise("knows"),
+            knows=use.then(pl.lit(_ARCHIVE_HAS)).otherwise("knows"),
         ).drop("least", "level", "most")
     return rows
 
