@@ -4,6 +4,7 @@ import numpy as np
 
 from kalbhav.advice.codes import Caution, Default
 from kalbhav.advice.policy import Policy
+from kalbhav.advice.premium import is_frozen
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks
 from kalbhav.history.trading_days import TRADING_DAY_CHANCE
@@ -34,6 +35,8 @@ def remark_on_series(futures: Futures, row: int, remarks: Remarks) -> None:
     if series["retail"]:
         remarks.caution(Caution.RETAIL_MARKET, market=market)
     remark_on_quote(futures, row, remarks)
+    if is_frozen(futures.outlook, np.array([row]))[0]:
+        remarks.caution(Caution.FROZEN_QUOTE, market=market)
     trading_days = np.flatnonzero(scenarios.chance_open >= TRADING_DAY_CHANCE)
     if not len(trading_days):
         remarks.caution(Caution.NO_REGULAR_DAY, market=market)

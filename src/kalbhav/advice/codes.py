@@ -21,6 +21,46 @@ class Verdict(StrEnum):
     TOO_LIKELY_WORSE = auto()
     BAD_CASE_TOO_LARGE = auto()
     NOT_BACKED_BY_CASES = auto()
+    TOO_LATE_FOR_CASH = auto()
+    # These rule a market out before any plan for it is valued.
+    UNLIKE_VARIETY = auto()
+    NOT_TRADING = auto()
+    TOO_LITTLE_HISTORY = auto()
+    PRICE_FROZEN = auto()
+    MARKET_TOO_SMALL = auto()
+
+
+class Item(StrEnum):
+    """A line of a receipt."""
+
+    SALE = auto()
+    REST_SALE = auto()  # of the part of a split lot that is sold now
+    OFFER = auto()
+    USUAL_PREMIUM = auto()
+    LOSS = auto()
+    COMMISSION = auto()
+    HANDLING = auto()
+    STORAGE = auto()
+    FREIGHT = auto()
+    SHUT_MARKET = auto()
+    ALLOWANCE = auto()
+
+
+class Offer(StrEnum):
+    """The verdict on an offer in hand."""
+
+    TAKE_IT = auto()
+    TAKE_IT_FOR_PART = auto()
+    REFUSE_IT = auto()
+
+
+class Compared(StrEnum):
+    """What the advised plan was weighed against."""
+
+    LATER_DAYS = auto()
+    NO_LATER_DAY = auto()
+    OTHER_MARKETS = auto()
+    NO_OTHER_MARKET = auto()
 
 
 class Default(StrEnum):
@@ -40,6 +80,8 @@ class Default(StrEnum):
     RADIUS = auto()
     FREIGHT = auto()
     ROAD_DISTANCE = auto()
+    MARKET_HOURS = auto()
+    MARKET_SHARE = auto()
     COMMISSION = auto()
     RISK = auto()
     CLEAR_GAIN = auto()
@@ -65,6 +107,18 @@ class Caution(StrEnum):
     RETAIL_LEFT_OUT = auto()
     OTHER_VARIETY = auto()
     CHECK_BEFORE_TRAVEL = auto()
+    PAYS_A_PREMIUM = auto()
+    PREMIUM_COUNTED = auto()
+    DEARER_BUT_UNKNOWN = auto()
+    TAKES_LITTLE = auto()
+    SIZE_UNKNOWN = auto()
+    LARGE_FOR_MARKET = auto()
+    FROZEN_QUOTE = auto()
+    TOO_LATE_TODAY = auto()
+    CASH_LATE = auto()
+    ONLY_WAY_IN_TIME = auto()
+    DOUBTFUL_QUANTITY = auto()
+    DOUBTFUL_OFFER = auto()
     NO_CLEAR_GAIN = auto()
     RISK_LIMITED = auto()
     ROOM_FULL = auto()

@@ -1,8 +1,10 @@
 """Every way to sell one lot, valued against selling now, and the choice among them.
 
-A plan is a fixed market, day and quantity, so it can be followed. The fee enters only as a charge that is the same in
-every future. A higher fee therefore lowers each plan's gain and can only fail more plans, and the advised gain, which
-is the highest among those that pass, cannot rise.
+A plan is a fixed market, day and quantity, so it can be followed. Its gain is that of its receipt, which uses the
+forecast's likely price, so no single case can swing it. The futures give its risk.
+
+The fee enters only as a charge that is the same in every future. A higher fee therefore lowers each plan's gain and can
+only fail more plans, and the advised gain, which is the highest among those that pass, cannot rise.
 """
 
 from dataclasses import dataclass
@@ -11,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.advice import proceeds
-from kalbhav.advice.codes import Verdict
+from kalbhav.advice.baseline import CHANCE_IN_TIME, Baseline
+from kalbhav.advice.codes import Item, Verdict
 from kalbhav.advice.policy import Policy, bad_case, chance_worse
-from kalbhav.advice.scenarios import Scenarios
+from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Terms
 from kalbhav.history.trading_days import TRADING_DAY_CHANCE
 
@@ -23,17 +26,19 @@ _MOST_CHANCE_LATE = 0.1
 
 
 class Valuation:
-    """One market under one set of terms. Arrays are (days, futures) or (days,), in Rs a quintal."""
+    """One market, for any lot under one set of terms. Arrays are (days, futures) or (days,), in Rs a quintal."""
 
-    def __init__(self, scenarios: Scenarios, terms: Terms) -> None:
-        days = np.arange(min(terms.last_day + 1, len(scenarios.chance_open)))
-        self.sales = sales = scenarios.sales.first(len(days))
+    def __init__(self, futures: Futures, row: int, terms: Terms) -> None:
+        scenarios = futures.scenarios(row)
+        price, delay = scenarios.sales
         self.from_cases = scenarios.from_cases
-        self.takings = proceeds.takings(sales, days[:, None], terms)
-        self.mean, self.spread = self.takings.mean(axis=1), self.takings.std(axis=1)
-        self.chance_shut = (sales.delay > 0).mean(axis=1)
-        in_time = (days[:, None] + sales.delay > terms.last_day).mean(axis=1) <= _MOST_CHANCE_LATE
-        self.plannable = (scenarios.chance_open[days] >= TRADING_DAY_CHANCE) & (in_time | (days == 0))
+        self.likely_price = futures.middle_prices(np.array([row]))[0].astype(np.float64).round()
+        self.prices = price * proceeds.after_delay(delay, terms)
+        self.spread = self.prices.std(axis=1)
+        self.shut = delay > 0
+        self.chance_shut = self.shut.mean(axis=1)
+        self.trades = scenarios.chance_open >= TRADING_DAY_CHANCE
+        self.in_time = (np.arange(len(delay))[:, None] + delay > terms.last_day).mean(axis=1) <= _MOST_CHANCE_LATE
 
 
 class Outlet(NamedTuple):
@@ -41,6 +46,10 @@ class Outlet(NamedTuple):
     km: float
     quote_age: int
     valuation: Valuation
+    credited: float  # the share of its price that the lot fetches
+    commission: float
+    load: float  # the most quintals that may go there
+    first_day: int  # on which the lot can be there
 
 
 class Options(NamedTuple):
@@ -57,9 +66,10 @@ class Options(NamedTuple):
         return Options(*map(np.concatenate, zip(self, others, strict=True)))
 
     def split(self) -> "Options":
+        """In whole kilograms."""
         shares = len(SPLIT_SHARES)
-        quintals = np.multiply.outer(self.quintals, SPLIT_SHARES).ravel()
-        return Options(self.outlet.repeat(shares), self.day.repeat(shares), quintals)
+        quintals = np.multiply.outer(self.quintals, SPLIT_SHARES).ravel().round(2)
+        return Options(self.outlet.repeat(shares), self.day.repeat(shares), quintals).take(quintals > 0)
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,7 @@ class Choice:
     outlet: int
     day: int
     quintals: float
-    expected_gain: float
+    likely_gain: float
     bad_case: float
     chance_worse: float
 
@@ -75,49 +85,65 @@ class Choice:
 class Comparison:
     """`markets` counts all that were looked at, of which `outlets` are the likeliest, after the lot's own."""
 
-    def __init__(
-        self, outlets: list[Outlet], markets: int, quintals: float, offer: float | None, terms: Terms, policy: Policy
-    ) -> None:
-        self.outlets, self.quintals, self.terms, self.policy = outlets, quintals, terms, policy
-        valuations = [outlet.valuation for outlet in outlets]
-        own = valuations[0]
-        self._km = np.array([outlet.km for outlet in outlets])
-        self._mean = np.array([valuation.mean for valuation in valuations])  # (outlets, days)
-        self._chance_shut = np.array([valuation.chance_shut for valuation in valuations])
-        self._plannable = np.array([valuation.plannable for valuation in valuations])
-        self._backed = np.array([valuation.from_cases and own.from_cases for valuation in valuations])
+    def __init__(self, outlets: list[Outlet], markets: int, now: Baseline, terms: Terms, policy: Policy) -> None:
+        self.outlets, self.now, self.quintals, self.terms, self.policy = outlets, now, now.quintals, terms, policy
+        _, self._km, ages, valuations, self._credited, self._commission, self._load, first_days = map(
+            np.array, zip(*outlets, strict=True)
+        )
+        days = np.arange(now.last_day + 1)
+        self._price, spread, chance_shut, trades, in_time = (
+            np.array([getattr(valuation, name)[days] for valuation in valuations])  # (outlets, days)
+            for name in ("likely_price", "spread", "chance_shut", "trades", "in_time")
+        )
+        # A trip to another market that turns out to be shut is paid for twice.
+        self._second_trip = chance_shut * (np.arange(len(outlets)) > 0)[:, None]
+        self._plannable = trades & (days >= first_days[:, None]) & (in_time | (days <= now.first_day))
+        self._plannable[0] &= now.market_in_time
+        self._backed = np.array([valuation.from_cases and valuations[0].from_cases for valuation in valuations])
+        self._kept = proceeds.share_kept(days, now.first_day, terms)
+        self._fee = proceeds.storage_fee(days, now.first_day, terms)
 
-        ages = np.array([[outlet.quote_age] for outlet in outlets])
-        spread = np.array([valuation.spread for valuation in valuations])
-        self.allowance = policy.luck_allowance(spread, markets * len(own.mean))
-        self.allowance += policy.gap_allowance(self._mean, own.mean, ages)
-        self.allowance[0, 0] = 0
-
-        at_market = own.mean[0] - proceeds.freight(terms.market_km, quintals, terms) / quintals
-        self.takes_offer = offer is not None and bool(offer >= at_market)
-        # Rs a quintal in each future, before the freight for `now_km`.
-        self.now = np.full_like(own.takings[0], offer) if self.takes_offer else proceeds.selling_now(own.sales, terms)
-        self.now_km = 0.0 if self.takes_offer else terms.market_km
-        self.worth = float(self.now.mean())
+        self._share = np.outer(self._credited * (1 - self._commission), self._kept)  # of the price, that is paid out
+        takings = self._price * self._share
+        self._allowance = policy.luck_allowance(spread * self._share, markets * len(days))
+        self._allowance += policy.gap_allowance(takings, takings[0], ages[:, None])
+        self._allowance[0, : now.first_day + 1] = 0
 
     def whole_lot(self) -> Options:
-        """The whole lot at each outlet on each day that can be planned."""
+        """As much of the lot as each outlet can take, on each day that can be planned."""
         outlet, day = np.nonzero(self._plannable)
-        return Options(outlet, day, np.full(len(day), float(self.quintals)))
+        return Options(outlet, day, self._load[outlet].astype(np.float64))
 
-    def expected_gains(self, options: Options) -> np.ndarray:
+    def lines(self, options: Options) -> dict[Item, np.ndarray]:
+        """The receipts for the quintals that each option moves or stores."""
+        outlet, day, quintals = options
+        freight = proceeds.freight(self._km[outlet], quintals, self.terms)
+        market = self._price[outlet, day], self._credited[outlet], self._kept[day], self._commission[outlet]
+        return proceeds.sale_lines(quintals, *market, self.terms) | {
+            Item.STORAGE: -quintals * self._fee[day],
+            Item.FREIGHT: -freight,
+            Item.SHUT_MARKET: -freight * self._second_trip[outlet, day],
+            Item.ALLOWANCE: -quintals * self._allowance[outlet, day],
+        }
+
+    def likely_gains(self, options: Options) -> np.ndarray:
         """(options,) in rupees."""
-        outlet, day, _ = options
-        trips = 1 + self._chance_shut[outlet, day] * (outlet > 0)
-        return self._gain(options, self._mean[outlet, day] - self.worth, trips)
+        rest = self.now.lines(self.quintals - options.quintals)
+        return np.sum([*self.lines(options).values(), *rest.values()], axis=0) - self.now.likely_net
 
     def gains(self, options: Options) -> np.ndarray:
         """(options, futures) in rupees."""
-        picks = [(self.outlets[outlet].valuation, day) for outlet, day in zip(options.outlet, options.day, strict=True)]
-        shape = (len(picks), len(self.now))
-        takings = np.array([valuation.takings[day] for valuation, day in picks]).reshape(shape)
-        delay = np.array([valuation.sales.delay[day] for valuation, day in picks]).reshape(shape)
-        return self._gain(options, (takings - self.now).T, proceeds.trips(delay.T, options.outlet > 0)).T
+        outlet, day, quintals = options
+        picks = [(self.outlets[index].valuation, when) for index, when in zip(outlet, day, strict=True)]
+        shape = (len(picks), len(self.now.takings))
+        prices = np.array([valuation.prices[when] for valuation, when in picks]).reshape(shape).T
+        shut = np.array([valuation.shut[when] for valuation, when in picks], bool).reshape(shape).T
+        charges = self.terms.handling + self._fee[day] + self._allowance[outlet, day]
+        more = prices * self._share[outlet, day] - charges - self.now.takings[:, None]
+        freight = proceeds.freight(self._km[outlet], quintals, self.terms) * (1 + (shut & (outlet > 0)))
+        return (
+            quintals * more - freight + self.now.freight(self.quintals) - self.now.freight(self.quintals - quintals)
+        ).T
 
     def verdicts(self, options: Options) -> list[Verdict]:
         """The first test that each fails, or GAINS_LESS for one that passes all."""
@@ -135,41 +161,42 @@ class Comparison:
         """Those whose gain is clear, whatever their bad case, and their (options, futures) gains."""
         options = options.take(self._gains_enough(options) & self._backed[options.outlet])
         if not len(options.day):
-            return options, np.empty((0, len(self.now)))
+            return options, np.empty((0, len(self.now.takings)))
         gains = self.gains(options)
         likely = chance_worse(gains) <= self.policy.most_chance_worse
         return options.take(likely), gains[likely]
 
     def choose(self) -> Choice | None:
-        """The clear gain with the highest expected value and a bearable bad case, or None for selling now."""
-        options, gains = self.clear(self.whole_lot())
-        if not len(gains):
-            return None
-        bad = bad_case(gains)
-        if (too_risky := bad < -self.bearable_loss).any():
+        """The clear gain that is likely to be the largest and has a bearable bad case, or None for selling now."""
+        whole = self.whole_lot()
+        if self.now.offer is None and not self.now.market_in_time and (choice := self._in_time_for_cash(whole)):
+            return choice
+        options, gains = self.clear(whole)
+        if (too_risky := bad_case(gains) < -self.bearable_loss).any():
             parts, part_gains = self.clear(options.take(too_risky).split())
-            options = options.joined(parts)
-            gains, bad = np.concatenate([gains, part_gains]), np.concatenate([bad, bad_case(part_gains)])
-        expected = np.where(bad >= -self.bearable_loss, gains.mean(axis=1), -np.inf)
-        best = int(expected.argmax())
-        if expected[best] == -np.inf:
-            return None
-        outlet, day, quintals = (values[best].item() for values in options)
-        return Choice(outlet, day, quintals, float(expected[best]), float(bad[best]), float(chance_worse(gains[best])))
-
-    @property
-    def net_now(self) -> float:
-        return self.quintals * self.worth - float(proceeds.freight(self.now_km, self.quintals, self.terms))
+            options, gains = options.joined(parts), np.concatenate([gains, part_gains])
+        return self._best(options.take(bad_case(gains) >= -self.bearable_loss))
 
     @property
     def bearable_loss(self) -> float:
-        return self.terms.risk * self.worth * self.quintals
+        return self.terms.risk * self.now.worth * self.quintals
+
+    def _in_time_for_cash(self, whole: Options) -> Choice | None:
+        """Where the own market would pay too late, another that takes the whole lot in time need not gain."""
+        outlet, day, quintals = whole
+        in_time = (day <= self.terms.cash_day) & (1 - self._second_trip[outlet, day] >= CHANCE_IN_TIME)
+        bearable = self._backed[outlet] & (self.likely_gains(whole) >= -self.bearable_loss)
+        return self._best(whole.take(in_time & bearable & (quintals == self.quintals)))
+
+    def _best(self, options: Options) -> Choice | None:
+        if not len(options.day):
+            return None
+        likely = self.likely_gains(options)
+        best = options.take(likely.argmax(keepdims=True))
+        gains = self.gains(best)[0]
+        outlet, day, quintals = (values.item() for values in best)
+        return Choice(outlet, day, quintals, float(likely.max()), float(bad_case(gains)), float(chance_worse(gains)))
 
     def _gains_enough(self, options: Options) -> np.ndarray:
-        return self.expected_gains(options) > self.policy.least_gain * self.worth * options.quintals
-
-    def _gain(self, options: Options, more_takings: np.ndarray, trips: np.ndarray) -> np.ndarray:
-        outlet, day, quintals = options
-        charges = proceeds.storage_fee(day, self.terms) + self.allowance[outlet, day]
-        freight = proceeds.net_freight(self._km[outlet], quintals, trips, self.quintals, self.now_km, self.terms)
-        return quintals * (more_takings - charges) - freight
+        least = self.policy.least_gain * self.now.worth * options.quintals
+        return self.likely_gains(options) > np.maximum(least, self.policy.least_trip_gain * (options.outlet > 0))

@@ -1,6 +1,9 @@
-"""A sentence for each code. The fields in braces are the keys of the note's `values`."""
+"""A sentence for each code. The fields in braces are the keys of the note's `values`.
 
-from kalbhav.advice.codes import Action, Caution, Default, Fault, Verdict
+A key `code.form` is another sentence for the same code.
+"""
+
+from kalbhav.advice.codes import Action, Caution, Compared, Default, Fault, Offer, Verdict
 from kalbhav.advice.lot_list import codes as lot_list
 from kalbhav.advice.room import codes as room
 from kalbhav.advice.trip import codes as trip
@@ -10,17 +13,43 @@ SENTENCES: dict[str, str] = {
     **room.SENTENCES,
     **trip.SENTENCES,
     Action.SELL_NOW: "Sell now at {market}.",
+    f"{Action.SELL_NOW}.later": "Sell at {market} on {day}, the first day that you can.",
     Action.TAKE_OFFER: "Take the offer of Rs {rupees} a quintal.",
     Action.HOLD: "Store it, and sell at {market} on {day}.",
     Action.TRAVEL: "Take it to {market}, {km} km away, and sell on {day}.",
     Action.HOLD_AND_TRAVEL: "Store it, then sell at {market}, {km} km away, on {day}.",
     Action.SPLIT: "Sell {quintals_now} quintals now, and the other {quintals} at {market} on {day}.",
+    f"{Action.SPLIT}.later": "Sell {quintals_now} quintals at {market} on {first_day}, and the other {quintals} on {day}.",
+    f"{Action.SPLIT}.trip": (
+        "Take {quintals} quintals to {market}, {km} km away, and sell on {day}. Sell the other {quintals_now} now."
+    ),
+    f"{Action.SPLIT}.trip_later": (
+        "Take {quintals} quintals to {market}, {km} km away, and sell on {day}. "
+        "Sell the other {quintals_now} at {own_market} on {first_day}."
+    ),
+    Offer.TAKE_IT: "It pays Rs {offered} for certain. {market} would likely leave you Rs {rupees} after costs.",
+    f"{Offer.TAKE_IT}.cash": "It pays Rs {offered} for certain. {market} may not trade by the day that you need the money.",
+    Offer.TAKE_IT_FOR_PART: "Take the offer of Rs {price} a quintal for the {quintals} quintals that you sell now.",
+    Offer.REFUSE_IT: (
+        "Do not take the offer of Rs {price} a quintal, because it pays only Rs {offered} in all. "
+        "Ask for Rs {fair_price} a quintal."
+    ),
+    Compared.LATER_DAYS: "Selling later was compared, up to {day}.",
+    Compared.NO_LATER_DAY: "Selling later was not compared.",
+    Compared.OTHER_MARKETS: "Other markets compared: {count}.",
+    Compared.NO_OTHER_MARKET: "No other market was compared.",
     Verdict.ADVISED: "advised",
     Verdict.GAINS_LESS: "sound, but gains less",
     Verdict.GAIN_TOO_SMALL: "no clear gain",
     Verdict.TOO_LIKELY_WORSE: "too likely to do worse",
     Verdict.BAD_CASE_TOO_LARGE: "bad case too large",
     Verdict.NOT_BACKED_BY_CASES: "no past cases behind it",
+    Verdict.TOO_LATE_FOR_CASH: "too late for your money",
+    Verdict.UNLIKE_VARIETY: "another variety",
+    Verdict.NOT_TRADING: "not likely to be open in time",
+    Verdict.TOO_LITTLE_HISTORY: "too few past prices to judge",
+    Verdict.PRICE_FROZEN: "its price has stood still for long",
+    Verdict.MARKET_TOO_SMALL: "too small a market",
     Default.AMBIENT_STORAGE: "The lot can be kept in a shaded, airy store, with no cooling.",
     Default.ROOM_TEMPERATURE: "The cold room is at {celsius} °C, which suits this crop.",
     Default.DAILY_FEE: "Storage costs Rs {rupees} a quintal a day.",
@@ -33,9 +62,14 @@ SENTENCES: dict[str, str] = {
     Default.NO_CASH_DAY: "The money is not needed in the next {days} days.",
     Default.AT_THE_MARKET: "Bringing the lot to its own market costs nothing.",
     Default.RADIUS: "Other markets within {km} km are compared.",
-    Default.FREIGHT: "Freight is Rs {rupees} a quintal a km by light truck, paid for {quintals} quintals at least.",
+    Default.FREIGHT: (
+        "A whole vehicle is hired. One for {quintals} quintals costs Rs {rupees} a km, and Rs {least} at least."
+    ),
+    Default.MARKET_HOURS: "A lot must reach a market by {hour} in the afternoon. A vehicle covers {km} km in an hour.",
+    Default.MARKET_SHARE: "Another market is sent no more than {percent}% of what it gets on a usual day.",
     Default.ROAD_DISTANCE: "A road is {factor} times as long as the straight line on the map. That is an assumption.",
     Default.COMMISSION: "Commission takes {percent}% of the price.",
+    f"{Default.COMMISSION}.on_buyer": "The buyer pays the commission. Unloading and weighing cost Rs {rupees} a quintal.",
     Default.RISK: "A bad case may lose up to {percent}% of the lot's value.",
     Default.CLEAR_GAIN: (
         "A plan must gain {percent}% or more, with no more than a {chance_percent}% chance of doing worse."
@@ -64,6 +98,26 @@ SENTENCES: dict[str, str] = {
     Caution.RETAIL_LEFT_OUT: "{market} is a retail market, and is left out.",
     Caution.OTHER_VARIETY: "The price at {market} is for the variety {variety}. Yours may fetch another.",
     Caution.CHECK_BEFORE_TRAVEL: "Before you go, ask whether {market} is open and what it pays for your quality.",
+    Caution.PAYS_A_PREMIUM: (
+        "{market}, {km} km away, usually pays Rs {rupees} a quintal more, perhaps for better quality: ask first. "
+        "That is not counted here."
+    ),
+    Caution.PREMIUM_COUNTED: "{market} usually pays Rs {rupees} a quintal more. That is counted, as you asked.",
+    Caution.DEARER_BUT_UNKNOWN: (
+        "{market}, {km} km away, last paid Rs {rupees} a quintal. "
+        "There are too few past prices to tell whether your lot would fetch that."
+    ),
+    Caution.TAKES_LITTLE: "{market} gets only about {quintals} quintals a day, so it cannot take your whole lot.",
+    Caution.SIZE_UNKNOWN: "How much {market} buys in a day is not known, so only a small load is advised.",
+    Caution.LARGE_FOR_MARKET: (
+        "{market} gets only about {quintals} quintals a day. A lot as large as yours may fetch less than is shown."
+    ),
+    Caution.FROZEN_QUOTE: "{market} has reported the same price for many days. Ask what it really pays.",
+    Caution.TOO_LATE_TODAY: "It is too late in the day to sell at {market} today.",
+    Caution.CASH_LATE: "{market} may not trade by {day}, when you need the money. Ask a local buyer for an offer.",
+    Caution.ONLY_WAY_IN_TIME: "{market} may not trade by {day}, when you need the money. So another market is advised.",
+    Caution.DOUBTFUL_QUANTITY: "Is it really {quintals} quintals? That is {kg} kg.",
+    Caution.DOUBTFUL_OFFER: "Is the offer really Rs {offer} for a quintal (100 kg)? The market pays about Rs {rupees}.",
     Caution.NO_CLEAR_GAIN: "Storing this lot brings no clear gain.",
     Caution.RISK_LIMITED: "Storing more would risk too large a loss.",
     Caution.ROOM_FULL: "The room has no space for more of this lot.",

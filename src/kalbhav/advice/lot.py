@@ -53,9 +53,11 @@ class Lot:
     # Candidates, as rows of the outlook, each with its km by road or None to take that from the map.
     markets: Mapping[int, float | None] | None = None
     radius_km: float | None = None  # 0 rules out travel; by default it applies only when no market is named
-    freight: float | None = None  # Rs a quintal a km
-    commission_percent: float | None = None
+    freight: float | None = None  # Rs a quintal a km, in place of a vehicle's fare
+    commission_percent: float | None = None  # all that a market takes from the seller
     risk_percent: float | None = None  # of the lot's value, that a bad case may lose
+    fetches_premium: bool = False  # the lot is as good as what the dearer markets usually get
+    said_in_quintals: bool = True  # and not worked out from another unit; only then can its size be a slip
 
     def __post_init__(self) -> None:
         check_ranges(self)

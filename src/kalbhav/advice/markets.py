@@ -18,8 +18,7 @@ ROAD_FACTOR = 1.3
 # such a placing stands in for their distance.
 _SAME_POINT_KM = 35.0
 _SHORTEST_TRIP_KM = 10.0
-# Labels that name no variety in particular, so any lot can fetch their price.
-_PLAIN_VARIETIES = frozenset({"", "other", "local", "desi", "deshi", "faq", "common", "average", "allvarieties"})
+_SAME_LABEL = {"deshi": "desi", "others": "other"}
 
 
 class Reach(NamedTuple):
@@ -42,19 +41,18 @@ class MarketMap:
         self._rows = wholesale["index"].to_numpy().astype(np.int64)
         self._points = wholesale["latitude"].to_numpy(), wholesale["longitude"].to_numpy()
         self._markets = wholesale["market_key"].to_list()
-        self._varieties = [_variety_key(*names) for names in wholesale.select("variety", "commodity").iter_rows()]
+        self._varieties = [variety_key(*names) for names in wholesale.select("variety", "commodity").iter_rows()]
 
-    def within(self, row: int, radius_km: float, market_km: float = 0.0) -> Reach:
-        """One series for each other market in the radius: of the lot's own variety, or else of a plain one."""
+    def within(self, row: int, radius_km: float, market_km: float = 0.0, any_variety: bool = False) -> Reach:
+        """One series for each other market in the radius: of the lot's own variety or, failing that, of `any_variety`."""
         own = self._series.row(row, named=True)
-        variety = _variety_key(own["variety"], own["commodity"])
+        variety = variety_key(own["variety"], own["commodity"])
         straight = distances_km(own["latitude"], own["longitude"], *self._points)
         near = np.flatnonzero(straight <= radius_km).tolist() if radius_km else []
         chosen: dict[str, int] = {}
-        for wanted in (variety, ""):
-            for index in near:
-                if self._varieties[index] == wanted and self._markets[index] != own["market_key"]:
-                    chosen.setdefault(self._markets[index], index)
+        for index in sorted(near, key=lambda index: self._varieties[index] != variety):
+            if (any_variety or self._varieties[index] == variety) and self._markets[index] != own["market_key"]:
+                chosen.setdefault(self._markets[index], index)
         positions = np.array(list(chosen.values()), np.int64)
         return Reach(self._rows[positions], _road_km(straight[positions], market_km))
 
@@ -79,8 +77,8 @@ def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Re
         elif other["market_key"] != own["market_key"]:
             from_map |= km is None
             km_by_row[other_row] = _mapped_km(own, other, lot.market_km or 0.0) if km is None else km
-            if _variety_key(other["variety"], other["commodity"]) not in ("", plain(own["variety"] or "")):
-                remarks.caution(Caution.OTHER_VARIETY, market=other["market"], variety=other["variety"])
+            if variety_key(other["variety"], other["commodity"]) != variety_key(own["variety"], own["commodity"]):
+                remarks.caution(Caution.OTHER_VARIETY, market=other["market"], variety=other["variety"] or "Other")
     if from_map:
         remarks.default(Default.ROAD_DISTANCE, factor=ROAD_FACTOR)
     return Reach(np.array(list(km_by_row), np.int64), np.array(list(km_by_row.values()), np.float64))
@@ -99,6 +97,7 @@ def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
     return np.hypot(between, market_km).round()
 
 
-def _variety_key(variety: str | None, commodity: str) -> str:
-    key = plain(variety or "")
-    return "" if key in _PLAIN_VARIETIES or key == plain(commodity) else key
+def variety_key(variety: str | None, commodity: str) -> str:
+    """Equal for like varieties. `Other` and `Local` stand for something else in each crop, so each matches only itself."""
+    key = plain(variety or commodity)
+    return _SAME_LABEL.get(key, key)

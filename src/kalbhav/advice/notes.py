@@ -14,11 +14,16 @@ class Note:
     code: StrEnum
     values: dict[str, Any] = field(default_factory=dict)  # numbers, dates and names
     source: str | None = None  # where a default's figure was published
+    form: str | None = None  # which sentence, for a code that has several
+
+    @property
+    def sentence(self) -> str:
+        return SENTENCES[f"{self.code}.{self.form}" if self.form else self.code]
 
     @property
     def text(self) -> str:
         spelt = {name: FIELDS[value] if name == "field" else _spelt(value) for name, value in self.values.items()}
-        return SENTENCES[self.code].format(**spelt)
+        return self.sentence.format(**spelt)
 
 
 class AdviceError(KalbhavError):

@@ -1,50 +1,72 @@
 """The answer for one lot: the advised plan, the plans that it beat, and all that it assumed."""
 
-from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
+from math import ceil
 
 import numpy as np
 
-from kalbhav.advice import proceeds
+from kalbhav.advice import hours
 from kalbhav.advice.adviser import Adviser
+from kalbhav.advice.baseline import Baseline
+from kalbhav.advice.candidates import list_candidates, remark_on_candidates
 from kalbhav.advice.cautions import remark_on_outlook, remark_on_quote, remark_on_series
-from kalbhav.advice.codes import Action, Caution, Default, Verdict
-from kalbhav.advice.comparison import Choice, Comparison, Options
-from kalbhav.advice.figures import cost
+from kalbhav.advice.codes import Action, Caution, Compared, Default, Offer, Verdict
+from kalbhav.advice.comparison import Comparison
+from kalbhav.advice.doubts import remark_on_lot
 from kalbhav.advice.lot import Lot
-from kalbhav.advice.markets import Reach, find_reach
+from kalbhav.advice.markets import find_reach
 from kalbhav.advice.notes import Note, note
+from kalbhav.advice.plans import Planner
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.results import NO_CHANGE, Advice, Candidate, Outcome, Plan
+from kalbhav.advice.premium import MARKET_SHARE
+from kalbhav.advice.quantity import check_weighed
+from kalbhav.advice.results import Advice, Candidate, Plan
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks, settle_terms
+from kalbhav.advice.vehicles import hire
+from kalbhav.history.trading_days import TRADING_DAY_CHANCE
 from kalbhav.outlook import Outlook
 
 
-def advise(outlook: Outlook, row: int, lot: Lot, today: date | None = None, policy: Policy | None = None) -> Advice:
-    """Advice for a lot of the outlook's series in `row`, from `today` on if the outlook covers that day."""
+def advise(
+    outlook: Outlook,
+    row: int,
+    lot: Lot,
+    today: date | None = None,
+    policy: Policy | None = None,
+    now: datetime | None = None,
+) -> Advice:
+    """Advice for a lot of the outlook's series in `row`, from `today` on if the outlook covers that day.
+
+    `now` is India's time, which says what can still be done today. Without it, it is morning.
+    """
     futures, remarks, policy = Futures(outlook, today), Remarks(), policy or Policy()
     series = outlook.series.row(row, named=True)
+    check_weighed(series["commodity"])
     remark_on_outlook(futures, policy, remarks)
     remark_on_series(futures, row, remarks)
-    terms = settle_terms(lot, series["commodity"], futures.today, futures.days, remarks)
+    terms = settle_terms(lot, series["commodity"], futures.today, futures.days, remarks, series["state"])
     reach = find_reach(outlook.series, row, lot, remarks)
-    if lot.freight is None and (len(reach.rows) or terms.market_km):
-        remarks.default(Default.FREIGHT, cost("freight").source, rupees=terms.freight, quintals=terms.smallest_load)
 
-    adviser = Adviser(futures, terms)
+    adviser = Adviser(futures, terms, hours.hour_on(futures.today, now))
     comparison = adviser.compare(row, lot.quintals, policy, reach, lot.offer)
-    choice = comparison.choose()
-    plans = _plans(futures, comparison, choice)
-    now = _selling_now(futures, comparison, Verdict.GAINS_LESS if choice else Verdict.ADVISED)
-    if lot.offer is not None and not comparison.takes_offer:
-        plans.insert(0, _passed_offer(now, comparison, lot.offer))
-    plan = next((plan for plan in plans if plan.verdict is Verdict.ADVISED), now)
+    choice, planner = comparison.choose(), Planner(futures, comparison)
+    selling_now = planner.selling_now(Verdict.GAINS_LESS if choice else Verdict.ADVISED)
+    plans = planner.others(choice, lot.offer)
+    plan = next((plan for plan in plans if plan.verdict is Verdict.ADVISED), selling_now)
+    standing = adviser.standings.of(row, reach, lot.quintals, policy)
+    in_time = np.isfinite(adviser.first_sight(standing, comparison.now))
+    candidates = list_candidates(futures, comparison, standing, in_time)
+
+    remark_on_lot(futures, row, lot, comparison.now, remarks)
+    _remark_on_timing(futures, comparison, plan, lot, remarks)
     if choice and choice.outlet:
         remarks.caution(Caution.CHECK_BEFORE_TRAVEL, market=plan.market)
         remark_on_quote(futures, comparison.outlets[choice.outlet].row, remarks)
+    remark_on_candidates(candidates, plan, comparison, remarks)
+    _state_travel_defaults(lot, plan, candidates, remarks)
     return Advice(
-        headline=_headline(plan, lot),
+        headline=_headline(plan, selling_now, futures.today),
         action=plan.action,
         **vars(plan.outcome),
         **{name: series[name] for name in ("series_id", "state", "market", "commodity", "variety", "last_day")},
@@ -54,130 +76,64 @@ def advise(outlook: Outlook, row: int, lot: Lot, today: date | None = None, poli
         today=futures.today,
         model=outlook.model,
         simulated=outlook.simulated,
-        now=now,
+        now=selling_now,
         plan=plan,
         plans=plans,
-        candidates=_candidates(adviser, reach, lot.quintals),
+        candidates=candidates,
         cautions=remarks.cautions,
         defaults=remarks.defaults,
+        likely_gain=plan.likely_gain,
+        offer=None if lot.offer is None else _offer_verdict(plan, selling_now, plans[0], comparison.now),
+        compared=_compared(futures, comparison, candidates),
     )
 
 
-def _headline(plan: Plan, lot: Lot) -> Note:
+def _headline(plan: Plan, now: Plan, today: date) -> Note:
     if plan.action is Action.TAKE_OFFER:
-        return note(plan.action, rupees=lot.offer)
-    rest = round(lot.quintals - plan.quintals, 4)
-    return note(plan.action, market=plan.market, day=plan.day, km=plan.km, quintals=plan.quintals, quintals_now=rest)
+        return note(plan.action, rupees=plan.price)
+    values = {"market": plan.market, "day": plan.day, "km": plan.km, "quintals": plan.quintals}
+    values |= {"quintals_now": round(now.quintals - plan.quintals, 4), "own_market": now.market, "first_day": now.day}
+    is_trip = plan.action is Action.SPLIT and plan.series_id != now.series_id
+    is_later = plan.action in (Action.SELL_NOW, Action.SPLIT) and now.day > today
+    return Note(plan.action, values, form="_".join(["trip"] * is_trip + ["later"] * is_later) or None)
 
 
-def _selling_now(futures: Futures, comparison: Comparison, verdict: Verdict) -> Plan:
-    terms, quintals = comparison.terms, comparison.quintals
-    series = futures.outlook.series.row(comparison.outlets[0].row, named=True)
-    takings, freight = quintals * comparison.worth, float(proceeds.freight(comparison.now_km, quintals, terms))
-    commission = 0 if comparison.takes_offer else takings * terms.commission / (1 - terms.commission)
-    return Plan(
-        action=Action.TAKE_OFFER if comparison.takes_offer else Action.SELL_NOW,
-        series_id=series["series_id"],
-        market=series["market"],
-        km=comparison.now_km,
-        day=futures.today,
-        quintals=quintals,
-        expected_net=round(comparison.net_now),
-        outcome=NO_CHANGE,
-        costs={"commission": round(commission), "storage": 0, "loss": 0, "freight": round(freight), "allowance": 0},
-        verdict=verdict,
-    )
+def _offer_verdict(plan: Plan, now: Plan, other_way: Plan, baseline: Baseline) -> Note:
+    offer, market = (other_way, now) if baseline.offer is None else (now, other_way)
+    values = {"price": offer.price, "offered": offer.likely_net}
+    if plan is offer:
+        values |= {"market": market.market, "rupees": market.likely_net}
+        return Note(Offer.TAKE_IT, values, form=None if baseline.market_in_time else "cash")
+    if offer is now and plan.action is Action.SPLIT:
+        return note(Offer.TAKE_IT_FOR_PART, None, quintals=round(now.quintals - plan.quintals, 4), **values)
+    return note(Offer.REFUSE_IT, None, fair_price=ceil(plan.likely_net / now.quintals), **values)
 
 
-def _passed_offer(now: Plan, comparison: Comparison, offer: float) -> Plan:
-    net = comparison.quintals * offer
-    at_market = comparison.net_now + comparison.quintals * (comparison.now - comparison.worth)
-    return replace(
-        now,
-        action=Action.TAKE_OFFER,
-        km=0.0,
-        expected_net=round(net),
-        outcome=Outcome.of(net - at_market),
-        costs=dict.fromkeys(now.costs, 0),
-        verdict=Verdict.GAIN_TOO_SMALL,
-    )
-
-
-def _plans(futures: Futures, comparison: Comparison, choice: Choice | None) -> list[Plan]:
-    options = _worth_showing(comparison, choice)
-    advised = (choice.outlet, choice.day, choice.quintals) if choice else None
-    each = zip(
-        *(values.tolist() for values in options), comparison.gains(options), comparison.verdicts(options), strict=True
-    )
+def _compared(futures: Futures, comparison: Comparison, candidates: list[Candidate]) -> list[Note]:
+    last_day = int(comparison.whole_lot().day.max(initial=0))
+    markets = sum(candidate.ruled_out is None for candidate in candidates)
+    is_later = last_day > comparison.now.first_day
     return [
-        _plan(
-            futures,
-            comparison,
-            outlet,
-            day,
-            quintals,
-            gains,
-            Verdict.ADVISED if (outlet, day, quintals) == advised else verdict,
-        )
-        for outlet, day, quintals, gains, verdict in each
+        note(Compared.LATER_DAYS, day=futures.day(last_day)) if is_later else note(Compared.NO_LATER_DAY),
+        note(Compared.OTHER_MARKETS, count=markets) if markets else note(Compared.NO_OTHER_MARKET),
     ]
 
 
-def _worth_showing(comparison: Comparison, choice: Choice | None) -> Options:
-    """The own market on every day, each other market on its best day, and the splits of the advised or best plan."""
-    whole = comparison.whole_lot()
-    if not comparison.takes_offer:
-        whole = whole.take((whole.outlet > 0) | (whole.day > 0))
-    if not len(whole.day):
-        return whole
-    expected = comparison.expected_gains(whole)
-    ranked = np.argsort(-expected, kind="stable")
-    shown = whole.outlet == 0
-    shown[ranked[np.unique(whole.outlet[ranked], return_index=True)[1]]] = True
-    best = np.flatnonzero((whole.outlet == choice.outlet) & (whole.day == choice.day)) if choice else ranked[:1]
-    shown[best] = True
-    splits = whole.take(best[expected[best] > 0]).split()
-    return whole.take(shown).joined(splits)
+def _remark_on_timing(futures: Futures, comparison: Comparison, plan: Plan, lot: Lot, remarks: Remarks) -> None:
+    own, now = comparison.outlets[0], comparison.now
+    market = futures.outlook.series["market"][own.row]
+    if own.first_day and futures.scenarios(own.row).chance_open[0] >= TRADING_DAY_CHANCE:
+        remarks.caution(Caution.TOO_LATE_TODAY, market=market)
+    if lot.cash_by and now.offer is None and not now.market_in_time:
+        is_mended = plan.action is Action.TRAVEL and plan.day <= lot.cash_by
+        remarks.caution(Caution.ONLY_WAY_IN_TIME if is_mended else Caution.CASH_LATE, market=market, day=lot.cash_by)
 
 
-def _plan(
-    futures: Futures, comparison: Comparison, index: int, day: int, quintals: float, gains: np.ndarray, verdict: Verdict
-) -> Plan:
-    outlet, terms = comparison.outlets[index], comparison.terms
-    valuation, series = outlet.valuation, futures.outlook.series
-    sold = valuation.mean[day] / (1 - terms.commission)
-    trips = proceeds.trips(valuation.sales.delay[day], index > 0).mean()
-    costs = {
-        "commission": quintals * sold * terms.commission,
-        "storage": quintals * proceeds.storage_fee(np.array(day), terms),
-        "loss": quintals * (valuation.sales.price[day].mean() - sold),
-        "freight": proceeds.freight(outlet.km, quintals, terms) * trips,
-        "allowance": quintals * comparison.allowance[index, day],
-    }
-    whole_actions = ((Action.SELL_NOW, Action.HOLD), (Action.TRAVEL, Action.HOLD_AND_TRAVEL))
-    outcome = Outcome.of(gains)
-    return Plan(
-        action=Action.SPLIT if quintals < comparison.quintals else whole_actions[index > 0][day > 0],
-        series_id=series["series_id"][outlet.row],
-        market=series["market"][outlet.row],
-        km=outlet.km,
-        day=futures.day(day),
-        quintals=round(quintals, 4),
-        expected_net=round(comparison.net_now) + outcome.expected_gain,
-        outcome=outcome,
-        costs={name: round(float(rupees)) for name, rupees in costs.items()},
-        verdict=verdict,
-    )
-
-
-def _candidates(adviser: Adviser, reach: Reach, quintals: float) -> list[Candidate]:
-    labels = adviser.futures.outlook.series.select("series_id", "market", "variety", "last_price", "last_day")
-    chances = adviser.futures.chance_open(reach.rows)[:, 0].round(2).tolist()
-    nets = adviser.first_sight(reach, quintals).tolist()
-    candidates = [
-        Candidate(series_id, market, variety, km, round(price, 2), last_day, chance, round(net))
-        for (series_id, market, variety, price, last_day), km, chance, net in zip(
-            labels[reach.rows].iter_rows(), reach.km.tolist(), chances, nets, strict=True
-        )
-    ]
-    return sorted(candidates, key=lambda candidate: -candidate.net)
+def _state_travel_defaults(lot: Lot, plan: Plan, candidates: list[Candidate], remarks: Remarks) -> None:
+    remarks.default(Default.MARKET_HOURS, hour=hours.LAST_SALE_HOUR - 12, km=hours.KM_AN_HOUR)
+    if candidates:
+        remarks.default(Default.MARKET_SHARE, percent=100 * MARKET_SHARE)
+    if lot.freight is None and (km := plan.km or lot.market_km or (candidates[0].km if candidates else 0)):
+        for vehicle in dict.fromkeys(hire(km, plan.quintals).vehicles):
+            fare = {"quintals": vehicle.quintals, "rupees": vehicle.rupees_a_km, "least": vehicle.least_rupees}
+            remarks.default(Default.FREIGHT, vehicle.source, **fare)

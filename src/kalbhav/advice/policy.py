@@ -17,6 +17,9 @@ class Policy:
     gap_closing: float = 0.15  # the share of another market's lead that is gone on arrival
     gap_closing_daily: float = 0.03  # and this much more for each day of its last quote's age
     widest_gap: float = 0.5  # of the own price; a lead beyond this more likely means another grade or unit
+    least_trip_gain: float = 300.0  # rupees, for the day that a trip takes
+    # Believe every quote, whatever the market's premium, variety or size. Only for the backtest's upper bound.
+    as_reported: bool = False
 
     def luck_allowance(self, spread: np.ndarray, options: int) -> np.ndarray:
         """The best of n noisy estimates is too high by up to sqrt(2 ln n) of their error."""

@@ -1,13 +1,13 @@
 """What the advice answers. Rupees are net of all costs; a gain is against selling now, so a loss is negative."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import date
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from kalbhav.advice.codes import Action, Verdict
+from kalbhav.advice.codes import Action, Item, Verdict
 from kalbhav.advice.notes import Note
 from kalbhav.advice.policy import bad_case, chance_worse
 
@@ -28,6 +28,12 @@ NO_CHANGE = Outcome(0, 0, 0.0)
 
 
 @dataclass(frozen=True)
+class Line:
+    code: Item
+    rupees: int  # a cost is negative
+
+
+@dataclass(frozen=True)
 class Plan:
     """Sell `quintals` at a market on a day, or on its next trading day if it is shut. The rest is sold now."""
 
@@ -37,10 +43,15 @@ class Plan:
     km: float
     day: date
     quintals: float
-    expected_net: int  # for the whole lot
+    expected_net: int  # for the whole lot: the mean over futures, none of which lies above the forecast's range
     outcome: Outcome
-    costs: dict[str, int]  # expected: commission, storage, loss, freight, and the allowance for forecast error
+    costs: dict[str, int]  # the receipt's, under five heads: commission, storage, loss, freight and allowance
     verdict: Verdict
+    price: float  # Rs a quintal: the forecast's likely price at that market on that day, or the offer
+    receipt: list[Line]  # for the whole lot
+    likely_net: int  # the receipt's sum
+    likely_gain: int  # over the `likely_net` of selling now
+    vehicles: list[str]  # that `quintals` need; none where no fare is paid or the freight was given
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,10 @@ class Candidate:
     last_day: date
     chance_open: float  # today
     net: int
+    usual_premium: int | None  # Rs a quintal over the own market, negative for a discount; None if it cannot be told
+    usual_arrivals: float | None  # quintals a day
+    most_quintals: float  # that may be sent there
+    ruled_out: Verdict | None
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,9 @@ class Advice:
     candidates: list[Candidate]  # the best first
     cautions: list[Note]
     defaults: list[Note]
+    likely_gain: int = 0
+    offer: Note | None = None  # the verdict on it
+    compared: list[Note] = field(default_factory=list)
 
 
 def as_document(record: Any) -> Any:
@@ -90,7 +108,7 @@ def as_document(record: Any) -> Any:
         return [as_document(item) for item in record]
     if not is_dataclass(record):
         return record
-    document = {field.name: as_document(getattr(record, field.name)) for field in fields(record)}
+    document = {each.name: as_document(getattr(record, each.name)) for each in fields(record)}
     return document | {"text": record.text} if isinstance(record, Note) else document
 
 

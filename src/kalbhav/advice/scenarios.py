@@ -11,13 +11,18 @@ import numpy as np
 
 from kalbhav.evidence import Evidence
 from kalbhav.history.gaps import last_traded_day
-from kalbhav.history.trading_days import opening_chances
+from kalbhav.history.trading_days import TRADING_DAY_CHANCE, opening_chances
 from kalbhav.outlook import Outlook
-from kalbhav.runtime.horizon import HORIZON, NORMAL_QUANTILES, QUANTILES
+from kalbhav.runtime.horizon import HORIZON, MEDIAN, NORMAL_QUANTILES
 
 SCENARIOS = 250
 ADVICE_DAYS = HORIZON  # a sale is planned day by day for as long as the forecast runs
 
+# The correlation between the futures of two markets for one crop, tuned by the backtest.
+TOGETHER = 0.6
+
+# A market that has missed this many of its usual trading days in a row cannot be counted on to open.
+_SILENT_AFTER = 3
 # A market that is shut on the forecast's last days sells after them, at the last day's price.
 _CALENDAR_DAYS = ADVICE_DAYS + 7
 _RANKS = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
@@ -46,7 +51,8 @@ class Scenarios:
 class Futures:
     """An outlook's series from today on. It remembers each series' scenarios, so share it among lots.
 
-    Series with the same label in the column `together_by` rise and fall together. Others are independent.
+    Series with the same label in the column `together_by` rise and fall as one, and others of the same crop mostly so.
+    Crops are independent.
     """
 
     def __init__(self, outlook: Outlook, today: date | None = None, together_by: str = "series_id") -> None:
@@ -65,7 +71,7 @@ class Futures:
 
     def middle_prices(self, rows: np.ndarray) -> np.ndarray:
         """(rows, days)"""
-        return self.outlook.quantiles[rows, self._first :, QUANTILES.index(0.5)]
+        return self.outlook.quantiles[rows, self._first :, MEDIAN]
 
     def chance_open(self, rows: np.ndarray) -> np.ndarray:
         """(rows, days)"""
@@ -74,14 +80,31 @@ class Futures:
     def scenarios(self, row: int) -> Scenarios:
         if row not in self._scenarios:
             evidence = self.outlook.evidence(row)
-            paths = _case_paths(evidence) if evidence else _quantile_paths(self.outlook.quantiles[row])
-            paths = paths[:, np.random.default_rng(zlib.crc32(self._labels[row].encode())).permutation(SCENARIOS)]
+            paths = _ladder(self.outlook.quantiles[row])
+            if evidence:
+                paths = np.take_along_axis(paths, _case_ranks(evidence), axis=1)
+            paths = paths[:, self._heights(row)]
             chances = opening_chances(self.outlook.recent_prices[[row]], _CALENDAR_DAYS)[0]
             sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : ADVICE_DAYS]
             price = np.take_along_axis(paths, np.minimum(sale_day, ADVICE_DAYS - 1), axis=0)
             sales = Sales(price, sale_day - np.arange(self._first, ADVICE_DAYS)[:, None])
             self._scenarios[row] = Scenarios(sales, chances[self._first : ADVICE_DAYS], evidence is not None)
         return self._scenarios[row]
+
+    def _heights(self, row: int) -> np.ndarray:
+        """(futures,): which of the series' paths, counted from the lowest, each future gets."""
+        crop, own = (
+            np.random.default_rng(zlib.crc32(label.encode())).permutation(_NORMAL_RANKS)
+            for label in (f"crop {self.outlook.series['commodity_key'][row]}", self._labels[row])
+        )
+        return (TOGETHER**0.5 * crop + (1 - TOGETHER) ** 0.5 * own).argsort().argsort()
+
+    def is_silent(self, rows: np.ndarray) -> np.ndarray:
+        """(rows,): whether the market had stopped trading by the origin, for a holiday, a strike or the season."""
+        prices = self.outlook.recent_prices[rows]
+        since = np.logical_and.accumulate(np.isnan(prices[:, ::-1]), axis=1)
+        usual = opening_chances(prices, 7)[:, -np.arange(1, prices.shape[1] + 1) % 7] >= TRADING_DAY_CHANCE
+        return (since & usual).sum(axis=1) >= _SILENT_AFTER
 
     @cached_property
     def quote_ages(self) -> np.ndarray:
@@ -95,42 +118,41 @@ def next_open_day(is_open: np.ndarray) -> np.ndarray:
     return np.minimum.accumulate(days[::-1], axis=0)[::-1]
 
 
-def _case_paths(evidence: Evidence) -> np.ndarray:
-    """(30, futures): cases drawn by weight, from the lowest path to the highest.
+def _ladder(quantiles: np.ndarray) -> np.ndarray:
+    """(30, futures): each day's prices from the lowest to the highest, along the published quantiles.
 
-    Each day's prices are then spread over the drawn cases in the order of their ranks. So every day has the forecast's
-    own distribution, whichever cases traded on it, and the draw adds no noise to a plan's expected price.
+    No future lies above the forecast's range, so a wild case cannot lift a plan. Below it they fall on, so that a bad
+    case is not made light of.
     """
-    paths = evidence.paths().T[evidence.source_days]
-    traded = ~np.isnan(paths)
-    order = np.argsort(np.where(traded, paths, np.inf), axis=1)  # NaN would take a far slower sort
-    weights = np.take_along_axis(traded * evidence.weights, order, axis=1)
-    weights /= weights.sum(axis=1, keepdims=True)
-    cumulative = weights.cumsum(axis=1)
-    ladder = np.stack([paths[day, order[day, cumulative[day].searchsorted(_RANKS)]] for day in range(ADVICE_DAYS)])
+    position = np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, np.arange(len(NORMAL_QUANTILES)))
+    below = np.minimum(position.astype(np.int64), len(NORMAL_QUANTILES) - 2)
+    quantiles = quantiles.astype(np.float64)
+    prices = quantiles[:, below] + (position - below) * np.diff(quantiles)[:, below]
+    beyond = np.maximum(_NORMAL_RANKS / NORMAL_QUANTILES[0] - 1, 0)
+    return prices * (quantiles[:, :1] / quantiles[:, MEDIAN, None]) ** beyond
 
-    ranks = np.empty_like(paths)
-    np.put_along_axis(ranks, order, cumulative - weights / 2, axis=1)
-    by_height = np.argsort((ranks * traded).sum(axis=0) / np.maximum(traded.sum(axis=0), 1), kind="stable")
+
+def _case_ranks(evidence: Evidence) -> np.ndarray:
+    """(30, futures): cases drawn by weight, from the lowest path to the highest, as their ranks on each day.
+
+    So the cases say how one day's price goes with another's, and the forecast says how high the prices are.
+    """
+    moves = np.log(evidence.outcomes.T[evidence.source_days])
+    traded = ~np.isnan(moves)
+    by_height = np.argsort(np.nansum(moves, axis=0) / np.maximum(traded.sum(axis=0), 1), kind="stable")
     reached = (evidence.weights * traded.any(axis=0))[by_height].cumsum()
     drawn = by_height[reached.searchsorted(_RANKS * reached[-1])]
-
     # The futures' own order breaks the ties among copies of one case.
-    drawn_ranks = _fill_gaps(ranks[:, drawn], traded[:, drawn]) + 1e-9 * _RANKS
-    futures = np.empty_like(ladder)
-    np.put_along_axis(futures, np.argsort(drawn_ranks, axis=1), ladder, axis=1)
-    return futures
+    order = np.argsort(_fill_gaps(moves[:, drawn], traded[:, drawn]) + 1e-9 * _RANKS, axis=1)
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, np.arange(SCENARIOS), axis=1)
+    return ranks
 
 
-def _fill_gaps(ranks: np.ndarray, traded: np.ndarray) -> np.ndarray:
-    """A case's idle days say nothing of this market's, so each takes the case's nearest rank, the earlier of two."""
+def _fill_gaps(moves: np.ndarray, traded: np.ndarray) -> np.ndarray:
+    """A case's idle days say nothing of this market's, so each takes the case's nearest move, the earlier of two."""
     day = np.arange(ADVICE_DAYS)[:, None]
     before = last_traded_day(traded.T, never=-2 * ADVICE_DAYS).T
     after = next_open_day(traded)
     nearest = np.where((day - before <= after - day) | (after == ADVICE_DAYS), before, after)
-    return np.take_along_axis(ranks, nearest, axis=0)
-
-
-def _quantile_paths(quantiles: np.ndarray) -> np.ndarray:
-    """(30, futures) for a series without cases: each future keeps one rank. Tails are held at the outer quantiles."""
-    return np.stack([np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, day) for day in quantiles])
+    return np.take_along_axis(moves, nearest, axis=0)

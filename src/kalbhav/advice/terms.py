@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from kalbhav.advice.codes import Caution, Default, Fault
-from kalbhav.advice.figures import Keeping, cost, keeping
+from kalbhav.advice.figures import Keeping, charges, cost, is_dry, keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError, Note, note
 from kalbhav.names.spelling import plain
@@ -18,7 +18,7 @@ TEMPERATURE_SLACK_C = 1.0
 # again to rot.
 _LIFETIME_LOSS_PERCENT = {Storage.AMBIENT: 5.0, Storage.COLD: 2.5}
 _WAITING_LOSS_PERCENT = 1.0
-_SMALLEST_LOAD_QUINTALS = 5.0
+_DRY_LOSS_PERCENT = 0.02  # a day
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,14 @@ class Terms:
     daily_loss: float  # in store
     waiting_loss: float  # a day, out of store, while the market is shut
     commission: float
-    freight: float  # a km
-    smallest_load: float  # quintals that a trip is charged for
+    handling: float
+    freight: float | None  # a km; None for the fare of the vehicle that the load needs
     market_km: float
     risk: float
+    cash_day: int | None = None
+    fetches_premium: bool = False
+    commission_by_state: bool = False  # a market in another state may take more
+    cost_scale: float = 1.0  # of fares and other states' commissions, for the backtest
 
 
 @dataclass
@@ -56,7 +60,9 @@ class Remarks:
         return figure if given is None else given
 
 
-def settle_terms(lot: Lot, commodity: str, today: date, forecast_days: int, remarks: Remarks) -> Terms:
+def settle_terms(
+    lot: Lot, commodity: str, today: date, forecast_days: int, remarks: Remarks, state: str | None = None
+) -> Terms:
     if lot.cash_by and lot.cash_by < today:
         raise AdviceError(note(Fault.CASH_DAY_PAST, day=lot.cash_by, today=today))
     storage = lot.storage or (Storage.AMBIENT if lot.room_temperature is None else Storage.COLD)
@@ -64,7 +70,8 @@ def settle_terms(lot: Lot, commodity: str, today: date, forecast_days: int, rema
         remarks.default(Default.AMBIENT_STORAGE)
 
     days_left = _days_left(lot, commodity, storage, remarks)
-    last_day = min(days_left, (lot.cash_by - today).days) if lot.cash_by else days_left
+    cash_day = (lot.cash_by - today).days if lot.cash_by else None
+    last_day = days_left if cash_day is None else min(days_left, cash_day)
     if last_day > forecast_days:
         remarks.caution(Caution.KEEPS_LONGER, commodity=commodity, days=days_left, forecast_days=forecast_days)
     daily_fee = flat_fee = loss_percent = 0.0
@@ -78,7 +85,7 @@ def settle_terms(lot: Lot, commodity: str, today: date, forecast_days: int, rema
     remarks.default(Default.WAITING_LOSS, percent=waiting_percent)
     if lot.market_km is None:
         remarks.default(Default.AT_THE_MARKET)
-    commission = remarks.given_or(lot.commission_percent, Default.COMMISSION, "percent", *cost("commission_percent"))
+    commission, handling = _charges(lot, commodity, state, remarks)
     return Terms(
         last_day=last_day,
         daily_fee=daily_fee,
@@ -86,11 +93,24 @@ def settle_terms(lot: Lot, commodity: str, today: date, forecast_days: int, rema
         daily_loss=loss_percent / 100,
         waiting_loss=waiting_percent / 100,
         commission=commission / 100,
-        freight=cost("freight").figure if lot.freight is None else lot.freight,
-        smallest_load=_SMALLEST_LOAD_QUINTALS if lot.freight is None else 0.0,
+        handling=handling,
+        freight=lot.freight,
         market_km=lot.market_km or 0.0,
         risk=remarks.given_or(lot.risk_percent, Default.RISK, "percent", DEFAULT_RISK_PERCENT) / 100,
+        cash_day=cash_day,
+        fetches_premium=lot.fetches_premium,
+        commission_by_state=lot.commission_percent is None,
     )
+
+
+def _charges(lot: Lot, commodity: str, state: str | None, remarks: Remarks) -> tuple[float, float]:
+    """Commission in percent, and handling in Rs a quintal."""
+    if lot.commission_percent is not None:
+        return lot.commission_percent, 0.0
+    percent, handling, source = charges(commodity, state)
+    form = None if percent else "on_buyer"
+    remarks.defaults.append(Note(Default.COMMISSION, {"percent": percent, "rupees": handling}, source, form))
+    return percent, handling
 
 
 def _days_left(lot: Lot, commodity: str, storage: Storage, remarks: Remarks) -> int:
@@ -146,7 +166,7 @@ def _loss_in_store(lot: Lot, commodity: str, storage: Storage, remarks: Remarks)
     if lot.loss_percent is not None:
         return lot.loss_percent
     figures = keeping(commodity, storage)
-    percent = _daily_loss(figures, storage, lot.keeps_days)
+    percent = _daily_loss(commodity, storage, lot.keeps_days)
     if figures and figures.drying_percent and figures.rot_percent:
         remarks.default(Default.MEASURED_LOSS, figures.source, commodity=commodity, percent=percent)
     else:
@@ -158,13 +178,16 @@ def _waiting_loss(lot: Lot, commodity: str, storage: Storage) -> float:
     """The lot waits in the open, whatever store it came from."""
     if storage is Storage.AMBIENT and lot.loss_percent is not None:
         return lot.loss_percent
-    figures = keeping(commodity, Storage.AMBIENT)
     keeps_days = lot.keeps_days if storage is Storage.AMBIENT else None
-    return _daily_loss(figures, Storage.AMBIENT, keeps_days) if figures or keeps_days else _WAITING_LOSS_PERCENT
+    is_known = keeping(commodity, Storage.AMBIENT) or keeps_days
+    return _daily_loss(commodity, Storage.AMBIENT, keeps_days) if is_known else _WAITING_LOSS_PERCENT
 
 
-def _daily_loss(figures: Keeping | None, storage: Storage, keeps_days: float | None) -> float:
-    """Percent, for a crop whose life is known from one or the other."""
+def _daily_loss(commodity: str, storage: Storage, keeps_days: float | None) -> float:
+    """Percent, for a crop whose life is known from a published figure or from `keeps_days`."""
+    if is_dry(commodity):
+        return _DRY_LOSS_PERCENT
+    figures = keeping(commodity, storage)
     drying, rot, days = (figures.drying_percent, figures.rot_percent, figures.days) if figures else (None, None, 1)
     assumed = _LIFETIME_LOSS_PERCENT[storage] / (keeps_days or days)
     return float(f"{(drying or assumed) + (rot or assumed):.2g}")

@@ -8,9 +8,10 @@ from typing import cast
 import numpy as np
 import polars as pl
 
+from kalbhav.advice.lot import check_range
 from kalbhav.advice.policy import Policy
 from kalbhav.advice.scenarios import ADVICE_DAYS
-from kalbhav.backtest.monday import judge_monday
+from kalbhav.backtest.monday import QUINTALS, judge_monday
 from kalbhav.forecasting.outlooks import case_model_of, make_outlook
 from kalbhav.forecasting.trained import train
 from kalbhav.history import History
@@ -36,8 +37,10 @@ class Backtest:
     commodities: Sequence[str] = CROPS
     cost_scales: Sequence[float] = COST_SCALES
     every: int = 1  # judge one Monday in this many
+    quintals: float = QUINTALS  # in each lot
 
     def __post_init__(self) -> None:
+        check_range("quintals", self.quintals)
         for scale in self.cost_scales:
             if not 0 <= scale <= _MOST_COST_SCALE:
                 raise KalbhavError(f"The cost scale cannot be {scale:g}. Give a number from 0 to {_MOST_COST_SCALE}.")
@@ -96,7 +99,8 @@ class _MondayJob:
         if not series:
             return None
         outlook = make_outlook(self.backtest.model, self.model, past, series, self.companion)
-        return judge_monday(outlook, prices_after(self.history, outlook), self.backtest.cost_scales, self.policy)
+        prices = prices_after(self.history, outlook)
+        return judge_monday(outlook, prices, self.backtest.cost_scales, self.policy, self.backtest.quintals)
 
 
 def prices_after(history: History, outlook: Outlook) -> np.ndarray:

@@ -10,6 +10,7 @@ _BLOCK_DAYS = 28
 _RESAMPLES = 2000
 
 _ACTED, _PROMISED = pl.col("acted"), pl.col("promised_gain").is_not_null()
+_BELIEVED = pl.col("as_reported_acted")
 # Each figure is one sum over another.
 _FIGURES = {
     "mean_gain": (pl.col("gain"), pl.lit(1)),
@@ -20,6 +21,9 @@ _FIGURES = {
     "promised_gain": (pl.col("promised_gain"), _PROMISED),
     "promised_lost": (pl.col("promised_chance_worse"), _PROMISED),
     "below_bad_case": (pl.col("gain") < pl.col("promised_bad_case"), _PROMISED),
+    "as_reported_gain": (pl.col("as_reported_gain"), _BELIEVED.is_not_null()),
+    "as_reported_acted": (_BELIEVED, _BELIEVED.is_not_null()),
+    "as_reported_lost": (pl.col("as_reported_gain") < 0, _BELIEVED),
 }
 
 
