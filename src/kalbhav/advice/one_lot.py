@@ -42,7 +42,7 @@ def advise(
     """
     futures, remarks, policy = Futures(outlook, today), Remarks(), policy or Policy()
     series = outlook.series.row(row, named=True)
-    check_weighed(series["commodity"])
+    check_weighed(series["commodity"], series["last_price"])
     remark_on_outlook(futures, policy, remarks)
     remark_on_series(futures, row, remarks)
     terms = settle_terms(lot, series["commodity"], futures.today, futures.days, remarks, series["state"])

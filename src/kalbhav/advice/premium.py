@@ -7,6 +7,7 @@ credited with, and today's departure from that, which it is. A usual discount co
 import numpy as np
 import polars as pl
 
+from kalbhav.history.gaps import median_of, weekly_medians
 from kalbhav.outlook import Outlook
 
 MARKET_SHARE = 0.25  # of a usual day's arrivals: the most that one seller can bring without moving the price
@@ -20,11 +21,14 @@ _FROZEN_QUOTES, _FROZEN_DAYS = 5, 10
 def usual_premium(outlook: Outlook, row: int, others: np.ndarray) -> np.ndarray:
     """(others,): each one's usual price over that of the series in `row`, so 1.2 for a fifth more.
 
-    It is the median over the weeks in which both were quoted, and NaN where those are too few to tell.
+    It is the median over the past year's weeks in which both were quoted, and NaN where those are too few to tell.
     """
-    weekly = _weekly(outlook.recent_prices[np.append(row, others)])
+    rows = np.append(row, others)
+    weekly = weekly_medians(outlook.recent_prices[rows]).astype(np.float64)
+    if outlook.earlier_prices is not None:
+        weekly = np.hstack([outlook.earlier_prices[rows], weekly])
     ratios = weekly[1:] / weekly[0]
-    return np.where((~np.isnan(ratios)).sum(axis=1) >= LEAST_SHARED_WEEKS, _median(ratios), np.nan)
+    return np.where((~np.isnan(ratios)).sum(axis=1) >= LEAST_SHARED_WEEKS, median_of(ratios), np.nan)
 
 
 def credited_share(premium: np.ndarray) -> np.ndarray:
@@ -64,15 +68,4 @@ def is_frozen(outlook: Outlook, rows: np.ndarray) -> np.ndarray:
 
 def _own_arrivals(outlook: Outlook, rows: np.ndarray) -> np.ndarray:
     tonnes = outlook.recent_arrivals[rows].astype(np.float64)
-    return _QUINTALS_PER_TONNE * _median(np.where(tonnes > 0, tonnes, np.nan))
-
-
-def _weekly(prices: np.ndarray) -> np.ndarray:
-    return _median(prices.reshape(len(prices), -1, 7))
-
-
-def _median(values: np.ndarray) -> np.ndarray:
-    """Along the last axis, of the values that are not NaN. NumPy's own is slow, and warns where there are none."""
-    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
-    middle = np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], axis=-1)
-    return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1, dtype=np.float64)
+    return _QUINTALS_PER_TONNE * median_of(np.where(tonnes > 0, tonnes, np.nan))

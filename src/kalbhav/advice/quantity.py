@@ -8,6 +8,7 @@ from enum import StrEnum, auto
 from kalbhav.advice.codes import Fault
 from kalbhav.advice.lot import check_range
 from kalbhav.advice.notes import AdviceError, note
+from kalbhav.names.price_units import unit_of
 from kalbhav.names.spelling import plain, plain_state
 from kalbhav.tables.typed import read_number
 
@@ -46,10 +47,8 @@ _UNIT_OF = {plain(word): unit for unit, words in _WORDS.items() for word in word
 _LINKS = frozenset({"of", "each", "x", "and", "की", "के", "का", "वाली", "वाले", "और"})
 _TOKENS = re.compile(r"\.?\d(?:[\d,.]*\d)?|[^\d\s,()×*@]+|[×*@]")
 
-# Agmarknet quotes these for a head, a hundred or a thousand, whatever its heading says.
-_COUNTED = """Bull; Calf; Cock; Cow; Duck; Egg; Goat; He Buffalo; Hen; Ox; Pigs; Ram; She Buffalo; She Goat; Sheep;
-    Coconut; Tender Coconut"""
-_PRICED_BY_COUNT = frozenset(map(plain, _COUNTED.split(";")))
+# Most markets quote these for a hundred or a thousand nuts, whatever their heading says.
+_NUTS = ("coconut", "tendercoconut")
 
 
 @dataclass(frozen=True)
@@ -100,8 +99,9 @@ def read_quantity(
     return quantity
 
 
-def check_weighed(commodity: str) -> None:
-    if plain(commodity) in _PRICED_BY_COUNT:
+def check_weighed(commodity: str, price: float = 0.0) -> None:
+    """`price` tells fowls and eggs that are counted from those that are weighed."""
+    if unit_of(commodity, price) != "quintal" or plain(commodity) in _NUTS:
         raise AdviceError(note(Fault.PRICED_BY_COUNT, commodity=commodity))
 
 

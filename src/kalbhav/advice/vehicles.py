@@ -18,9 +18,6 @@ class Vehicle(NamedTuple):
     least_rupees: float  # for a trip, however short
     source: str | None
 
-    def fare(self, km: ArrayLike) -> np.ndarray:
-        return np.maximum(self.rupees_a_km * np.asarray(km), self.least_rupees) * np.greater(km, 0)
-
 
 class Hire(NamedTuple):
     vehicles: tuple[Vehicle, ...]  # the largest first
@@ -38,19 +35,31 @@ def vehicles() -> tuple[Vehicle, ...]:
 
 def freight(km: ArrayLike, quintals: ArrayLike) -> np.ndarray:
     """Rupees for one trip: as many of the largest vehicle as the load fills, and the cheapest kind for the rest."""
-    full, counts = _counts(quintals)
-    rest = [count * vehicle.fare(km) for vehicle, count in zip(vehicles(), counts, strict=True)]
-    return full * vehicles()[-1].fare(km) + np.min(rest, axis=0)
+    (full, counts), fares = _counts(quintals), _fares(km)
+    return full * fares[..., -1] + (counts * fares).min(axis=-1)
 
 
 def hire(km: float, quintals: float) -> Hire:
     """The vehicles that `freight` pays for."""
     full, counts = _counts(quintals)
-    count, vehicle = min(zip(counts, vehicles(), strict=True), key=lambda pair: (pair[0] * pair[1].fare(km), pair[0]))
-    return Hire((vehicles()[-1],) * int(full) + (vehicle,) * int(count), float(freight(km, quintals)))
+    kind = np.lexsort((counts, counts * _fares(km)))[0]
+    return Hire((vehicles()[-1],) * int(full) + (vehicles()[kind],) * int(counts[kind]), float(freight(km, quintals)))
 
 
-def _counts(quintals: ArrayLike) -> tuple[np.ndarray, list[np.ndarray]]:
-    """How many of the largest vehicle a load fills, and how many of each kind the rest would take."""
-    full, rest = np.divmod(np.add(quintals, _SLACK_QUINTALS), vehicles()[-1].quintals)
-    return full, [np.ceil(np.maximum(rest - 2 * _SLACK_QUINTALS, 0) / vehicle.quintals) for vehicle in vehicles()]
+@cache
+def _figures() -> np.ndarray:
+    """(3, kinds): quintals, rupees a km and least rupees."""
+    return np.array([vehicle[1:4] for vehicle in vehicles()]).T
+
+
+def _fares(km: ArrayLike) -> np.ndarray:
+    """(..., kinds)"""
+    km, (_, rupees_a_km, least_rupees) = np.asarray(km)[..., None], _figures()
+    return np.maximum(rupees_a_km * km, least_rupees) * (km > 0)
+
+
+def _counts(quintals: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """How many of the largest vehicle a load fills, and (..., kinds) how many of each kind the rest would take."""
+    loads = _figures()[0]
+    full, rest = np.divmod(np.add(quintals, _SLACK_QUINTALS), loads[-1])
+    return full, np.ceil(np.maximum(rest - 2 * _SLACK_QUINTALS, 0)[..., None] / loads)

@@ -53,13 +53,13 @@ def judge_monday(
     lots = series.with_row_index().filter(recent & (sales.delay[0] < ADVICE_DAYS), ~pl.col("retail"))
     groups = lots.group_by("commodity_key", "commodity", "state").agg("index").sort("commodity_key", "state")
     maps = {key: MarketMap(series, key) for key in groups["commodity_key"].unique()}
+    judges: dict[Terms, Judge] = {}  # states with the same charges share one, and so its valuations
     results: list[tuple] = []
     for key, commodity, state, rows in groups.iter_rows():
         reaches = [[maps[key].within(row, DEFAULT_RADIUS_KM, 0, every) for every in (False, True)] for row in rows]
         for scale in cost_scales:
-            judge = Judge(
-                Adviser(futures, lot_terms(commodity, futures, scale, state)), sales, recent, quintals, policy
-            )
+            terms = lot_terms(commodity, futures, scale, state)
+            judge = judges.setdefault(terms, Judge(Adviser(futures, terms), sales, recent, quintals, policy))
             for row, (like, every) in zip(rows, reaches, strict=True):
                 for travel, strategy, result in judge.results(row, like, every):
                     results.append((row, scale, travel, strategy, judge.value(row), *result))

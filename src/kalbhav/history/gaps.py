@@ -18,6 +18,11 @@ def median_of(values: np.ndarray) -> np.ndarray:
     return (low + high)[..., 0] / 2
 
 
+def weekly_medians(values: np.ndarray) -> np.ndarray:
+    """(series, weeks) from (series, days), which must be whole weeks."""
+    return median_of(values.reshape(len(values), values.shape[1] // 7, 7))
+
+
 def carried_forward(values: np.ndarray) -> np.ndarray:
     """Each day's newest value, along the last axis."""
     return np.take_along_axis(values, last_traded_day(~np.isnan(values), never=0), axis=1)

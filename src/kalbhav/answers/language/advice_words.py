@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from kalbhav.advice.english import SENTENCES
 from kalbhav.advice.notes import Note
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.numbers import amount
@@ -19,8 +18,8 @@ def in_words(language: Language, note: Note, spellings: Mapping[str, Locality]) 
             return language.day(value, "EEEE, d MMMM")
         if isinstance(value, int | float):
             return amount(value, 0 if name == "km" else 3)
-        if name == "market":
+        if name in ("market", "own_market"):
             return language.places.local(value, spellings.get(value, ()))
         return language.crops.local(value or "") if name in ("commodity", "variety") else value
 
-    return language.say(SENTENCES[note.code], **{name: spelt(name, value) for name, value in note.values.items()})
+    return language.say(note.sentence, **{name: spelt(name, value) for name, value in note.values.items()})
