@@ -19,7 +19,7 @@ _TEMPLATES = "**/templates/*.html"
 _METHODS = [("answers/**.py", "python"), ("web/**.py", "python"), (_TEMPLATES, "jinja2.ext:babel_extract")]
 _KEYWORDS = {**DEFAULT_KEYWORDS, "say": None, "say_n": (1, 2)}
 # The pages never show these, or say them in their own words.
-_UNSAID = (Fault.OUT_OF_RANGE, Verdict.ADVISED)
+_UNSAID = (Fault.OUT_OF_RANGE, Fault.ONE_QUANTITY, Verdict.ADVISED)
 
 
 def extract_messages() -> dict[str | tuple[str, ...], list[str]]:

@@ -135,4 +135,5 @@ class Fault(StrEnum):
     NO_MARKET = auto()
     NO_FORECAST = auto()
     UNREADABLE_QUANTITY = auto()
+    ONE_QUANTITY = auto()
     PRICED_BY_COUNT = auto()

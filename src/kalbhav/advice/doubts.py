@@ -7,7 +7,7 @@ from kalbhav.advice.candidates import roughly
 from kalbhav.advice.codes import Caution
 from kalbhav.advice.lot import Lot
 from kalbhav.advice.premium import MARKET_SHARE, usual_arrivals
-from kalbhav.advice.quantity import KG_PER_QUINTAL
+from kalbhav.advice.quantity import KG_PER_QUINTAL, Unit
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks
 
@@ -20,7 +20,8 @@ _DOUBTFUL_RATIO = 0.55
 def remark_on_lot(futures: Futures, row: int, lot: Lot, now: Baseline, remarks: Remarks) -> None:
     arrivals = float(usual_arrivals(futures.outlook, np.array([row]))[0])
     outweighs_market = lot.quintals >= _DOUBTFUL_QUINTALS / 5 and lot.quintals > arrivals
-    if lot.said_in_quintals and (lot.quintals >= _DOUBTFUL_QUINTALS or outweighs_market):
+    in_quintals = lot.quantity is None or lot.quantity.unit is Unit.QUINTAL
+    if in_quintals and (lot.quintals >= _DOUBTFUL_QUINTALS or outweighs_market):
         remarks.caution(Caution.DOUBTFUL_QUANTITY, quintals=lot.quintals, kg=lot.quintals * KG_PER_QUINTAL)
     if (
         lot.offer is not None

@@ -19,7 +19,9 @@ SENTENCES: dict[str, str] = {
     Action.TRAVEL: "Take it to {market}, {km} km away, and sell on {day}.",
     Action.HOLD_AND_TRAVEL: "Store it, then sell at {market}, {km} km away, on {day}.",
     Action.SPLIT: "Sell {quintals_now} quintals now, and the other {quintals} at {market} on {day}.",
-    f"{Action.SPLIT}.later": "Sell {quintals_now} quintals at {market} on {first_day}, and the other {quintals} on {day}.",
+    f"{Action.SPLIT}.later": (
+        "Sell {quintals_now} quintals at {market} on {first_day}, and the other {quintals} on {day}."
+    ),
     f"{Action.SPLIT}.trip": (
         "Take {quintals} quintals to {market}, {km} km away, and sell on {day}. Sell the other {quintals_now} now."
     ),
@@ -28,7 +30,9 @@ SENTENCES: dict[str, str] = {
         "Sell the other {quintals_now} at {own_market} on {first_day}."
     ),
     Offer.TAKE_IT: "It pays Rs {offered} for certain. {market} would likely leave you Rs {rupees} after costs.",
-    f"{Offer.TAKE_IT}.cash": "It pays Rs {offered} for certain. {market} may not trade by the day that you need the money.",
+    f"{Offer.TAKE_IT}.cash": (
+        "It pays Rs {offered} for certain. {market} may not trade by the day that you need the money."
+    ),
     Offer.TAKE_IT_FOR_PART: "Take the offer of Rs {price} a quintal for the {quintals} quintals that you sell now.",
     Offer.REFUSE_IT: (
         "Do not take the offer of Rs {price} a quintal, because it pays only Rs {offered} in all. "
@@ -69,7 +73,9 @@ SENTENCES: dict[str, str] = {
     Default.MARKET_SHARE: "Another market is sent no more than {percent}% of what it gets on a usual day.",
     Default.ROAD_DISTANCE: "A road is {factor} times as long as the straight line on the map. That is an assumption.",
     Default.COMMISSION: "Commission takes {percent}% of the price.",
-    f"{Default.COMMISSION}.on_buyer": "The buyer pays the commission. Unloading and weighing cost Rs {rupees} a quintal.",
+    f"{Default.COMMISSION}.on_buyer": (
+        "The buyer pays the commission. Unloading and weighing cost Rs {rupees} a quintal."
+    ),
     Default.RISK: "A bad case may lose up to {percent}% of the lot's value.",
     Default.CLEAR_GAIN: (
         "A plan must gain {percent}% or more, with no more than a {chance_percent}% chance of doing worse."
@@ -133,6 +139,7 @@ SENTENCES: dict[str, str] = {
     Fault.NO_MARKET: "The lot has no market. Give one for the room, or in a column named market.",
     Fault.NO_FORECAST: "There is no forecast for {commodity} at {market}. Check both names.",
     Fault.UNREADABLE_QUANTITY: "“{typed}” is not a quantity. Write it like 150 kg, 8 crates, 20 bags or 10 quintals.",
+    Fault.ONE_QUANTITY: 'Give the size of the lot once: as quintals, or as a quantity such as "8 crates".',
     Fault.PRICED_BY_COUNT: "{commodity} is priced by number and not by weight, so there is no advice for it.",
 }
 

@@ -45,7 +45,7 @@ class Charges(NamedTuple):
 
 
 def is_dry(commodity: str) -> bool:
-    """Whether it is sold dry, like grain, and so keeps for months and is traded under other rules than fresh produce."""
+    """Whether it is sold dry, like grain, and so keeps for months and has other charges than fresh produce."""
     return _IS_DRY.get(plain(commodity), commodity_class(commodity) in _DRY_CLASSES)
 
 

@@ -1,34 +1,16 @@
 """What a farmer asks about. None means "use the default", which the advice then states."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
-from typing import Any
 
 from kalbhav.advice.codes import Fault
 from kalbhav.advice.notes import AdviceError, note
-
-# The lowest and highest value of each number that a user can give.
-RANGES = {
-    "quintals": (0.01, 10_000.0),
-    "kg_each": (1.0, 200.0),
-    "fee": (0.0, 1_000.0),
-    "flat_fee": (0.0, 10_000.0),
-    "room_temperature": (-30.0, 40.0),
-    "age_days": (0.0, 1_000.0),
-    "keeps_days": (1.0, 1_000.0),
-    "loss_percent": (0.0, 50.0),
-    "offer": (1.0, 1_000_000.0),
-    "market_km": (0.0, 3_000.0),
-    "radius_km": (0.0, 500.0),
-    "freight": (0.0, 100.0),
-    "commission_percent": (0.0, 50.0),
-    "risk_percent": (0.0, 100.0),
-    "capacity": (0.01, 1_000_000.0),
-    "chance_worse_percent": (0.0, 100.0),
-    "fair_share_percent": (0.0, 100.0),
-}
+from kalbhav.advice.quantity import Quantity
+from kalbhav.advice.ranges import RANGES as RANGES
+from kalbhav.advice.ranges import check_range as check_range
+from kalbhav.advice.ranges import check_ranges as check_ranges
 
 
 class Storage(StrEnum):
@@ -57,7 +39,7 @@ class Lot:
     commission_percent: float | None = None  # all that a market takes from the seller
     risk_percent: float | None = None  # of the lot's value, that a bad case may lose
     fetches_premium: bool = False  # the lot is as good as what the dearer markets usually get
-    said_in_quintals: bool = True  # and not worked out from another unit; only then can its size be a slip
+    quantity: Quantity | None = None  # `quintals` as the farmer said them
 
     def __post_init__(self) -> None:
         check_ranges(self)
@@ -65,15 +47,3 @@ class Lot:
             check_range("market_km", km)
         if self.room_temperature is not None and self.storage not in (None, Storage.COLD):
             raise AdviceError(note(Fault.TEMPERATURE_WITHOUT_COLD))
-
-
-def check_ranges(record: Any) -> None:
-    for field in fields(record):
-        if field.name in RANGES:
-            check_range(field.name, getattr(record, field.name))
-
-
-def check_range(name: str, value: float | None) -> None:
-    low, high = RANGES[name]
-    if value is not None and not low <= value <= high:
-        raise AdviceError(note(Fault.OUT_OF_RANGE, field=name, value=value, low=low, high=high))

@@ -44,7 +44,7 @@ class MarketMap:
         self._varieties = [variety_key(*names) for names in wholesale.select("variety", "commodity").iter_rows()]
 
     def within(self, row: int, radius_km: float, market_km: float = 0.0, any_variety: bool = False) -> Reach:
-        """One series for each other market in the radius: of the lot's own variety or, failing that, of `any_variety`."""
+        """One series for each other market in the radius: of the lot's own variety, or else of `any_variety`."""
         own = self._series.row(row, named=True)
         variety = variety_key(own["variety"], own["commodity"])
         straight = distances_km(own["latitude"], own["longitude"], *self._points)
@@ -98,6 +98,6 @@ def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
 
 
 def variety_key(variety: str | None, commodity: str) -> str:
-    """Equal for like varieties. `Other` and `Local` stand for something else in each crop, so each matches only itself."""
+    """Equal for like varieties. `Other` and `Deshi` are no wildcards: each matches only itself."""
     key = plain(variety or commodity)
     return _SAME_LABEL.get(key, key)

@@ -19,7 +19,7 @@ from kalbhav.advice.notes import Note, note
 from kalbhav.advice.plans import Planner
 from kalbhav.advice.policy import Policy
 from kalbhav.advice.premium import MARKET_SHARE
-from kalbhav.advice.quantity import check_weighed
+from kalbhav.advice.quantity import Quantity, check_weighed
 from kalbhav.advice.results import Advice, Candidate, Plan
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.terms import Remarks, settle_terms
@@ -83,6 +83,7 @@ def advise(
         cautions=remarks.cautions,
         defaults=remarks.defaults,
         likely_gain=plan.likely_gain,
+        quantity=lot.quantity or Quantity.in_quintals(lot.quintals),
         offer=None if lot.offer is None else _offer_verdict(plan, selling_now, plans[0], comparison.now),
         compared=_compared(futures, comparison, candidates),
     )

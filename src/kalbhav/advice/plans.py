@@ -58,7 +58,7 @@ class Planner:
         return plans
 
     def _worth_showing(self, choice: Choice | None) -> Options:
-        """The own market on every day, each other market on its best day, and the splits of the advised or best plan."""
+        """The own market on every day, each other market on its best day, and the advised or best plan's splits."""
         whole = self._comparison.whole_lot()
         whole = whole.take((whole.outlet > 0) | (whole.day > self._now.first_day))
         if not len(whole.day):

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Any
 
 from kalbhav.advice.codes import Fault
-from kalbhav.advice.lot import check_range
 from kalbhav.advice.notes import AdviceError, note
+from kalbhav.advice.ranges import check_range
 from kalbhav.names.price_units import unit_of
 from kalbhav.names.spelling import plain, plain_state
 from kalbhav.tables.typed import read_number
@@ -57,6 +58,10 @@ class Quantity:
     unit: Unit
     kg_each: float  # in one of the unit
 
+    @classmethod
+    def in_quintals(cls, quintals: float) -> "Quantity":
+        return cls(quintals, Unit.QUINTAL, _FIXED_KG[Unit.QUINTAL])
+
     @property
     def quintals(self) -> float:
         return round(self.count * self.kg_each / KG_PER_QUINTAL, 4)
@@ -97,6 +102,25 @@ def read_quantity(
     quantity = Quantity(count, unit, kg_in(unit, state, kg_each))
     check_range("quintals", quantity.quintals)
     return quantity
+
+
+def size_and_offer(
+    quintals: float | None,
+    typed: str | None,
+    offer: float | None,
+    offer_per: Unit | None,
+    state: str | None,
+    kg_each: float | None,
+    unit: Unit = Unit.QUINTAL,
+) -> dict[str, Any]:
+    """The fields of a `Lot` that depend on units. Its size is given in `quintals` or else `typed`."""
+    if (quintals is None) == (typed is None):
+        raise AdviceError(note(Fault.ONE_QUANTITY))
+    quantity = read_quantity(typed or "", unit, state, kg_each) if quintals is None else Quantity.in_quintals(quintals)
+    if offer is not None and offer_per:
+        kg = quantity.kg_each if offer_per is quantity.unit else kg_in(offer_per, state, kg_each)
+        offer = round(offer * KG_PER_QUINTAL / kg, 2)
+    return {"quintals": quantity.quintals if quintals is None else quintals, "quantity": quantity, "offer": offer}
 
 
 def check_weighed(commodity: str, price: float = 0.0) -> None:

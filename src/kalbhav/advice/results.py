@@ -10,6 +10,7 @@ import numpy as np
 from kalbhav.advice.codes import Action, Item, Verdict
 from kalbhav.advice.notes import Note
 from kalbhav.advice.policy import bad_case, chance_worse
+from kalbhav.advice.quantity import Quantity
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Advice:
     cautions: list[Note]
     defaults: list[Note]
     likely_gain: int = 0
+    quantity: Quantity | None = None  # as it was understood
     offer: Note | None = None  # the verdict on it
     compared: list[Note] = field(default_factory=list)
 

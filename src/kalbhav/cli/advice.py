@@ -22,7 +22,9 @@ from kalbhav.runtime.errors import KalbhavError
 app = typer.Typer()
 
 _Figure = float | None
-_Commission = Annotated[_Figure, typer.Option(metavar="PERCENT", help="Commission on a sale. By default 6.")]
+_Commission = Annotated[
+    _Figure, typer.Option(metavar="PERCENT", help="All that a market takes. By default by crop and state.")
+]
 _Model = Annotated[str | None, typer.Option(help="A model's name. By default the live release's, or else analog.")]
 
 
@@ -31,7 +33,11 @@ def advise(
     context: typer.Context,
     market: Annotated[str, typer.Option(help="The market where you would sell now.")],
     commodity: Annotated[str, typer.Option(help="The crop.")],
-    quintals: Annotated[float, typer.Option(help="The size of the lot.")],
+    quintals: Annotated[_Figure, typer.Option(help="The size of the lot.")] = None,
+    quantity: Annotated[
+        str | None, typer.Option(help='The size in any unit, in place of --quintals: "150 kg", "8 crates of 25 kg".')
+    ] = None,
+    kg_each: Annotated[_Figure, typer.Option(metavar="KG", help="In one crate, bag or maund.")] = None,
     state: State = None,
     variety: Variety = None,
     storage: Annotated[
@@ -47,9 +53,11 @@ def advise(
     ] = None,
     loss: Annotated[_Figure, typer.Option(metavar="PERCENT", help="Lost to drying and rot each day in store.")] = None,
     cash_by: Annotated[date | None, date_option("The day by which the money is needed.")] = None,
-    offer: Annotated[
-        _Figure, typer.Option(metavar="RS", help="An offer in hand, a quintal, with no costs to pay.")
-    ] = None,
+    offer: Annotated[_Figure, typer.Option(metavar="RS", help="An offer in hand, with no costs to pay.")] = None,
+    offer_per: Annotated[
+        Literal["quintal", "kg", "tonne", "crate", "bag", "maund"],
+        typer.Option(case_sensitive=False, help="What the offer is for."),
+    ] = "quintal",
     distance: Annotated[_Figure, typer.Option(metavar="KM", help="By road to your own market.")] = None,
     candidates: Annotated[
         list[str] | None,
@@ -58,7 +66,10 @@ def advise(
     radius: Annotated[
         _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 100; 0 for no travel.")
     ] = None,
-    freight: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal a km. By default 1.1.")] = None,
+    freight: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal a km. By default a vehicle's fare.")] = None,
+    fetches_premium: Annotated[
+        bool, typer.Option("--fetches-premium", help="The lot is good enough for what dearer markets usually pay.")
+    ] = False,
     commission: _Commission = None,
     risk: Annotated[
         _Figure, typer.Option(metavar="PERCENT", help="Of the lot's value, that a bad case may lose. By default 10.")
@@ -69,12 +80,16 @@ def advise(
 ) -> None:
     """Say whether to sell a lot now, store it, or take it to another market."""
     from kalbhav import advice
+    from kalbhav.advice.quantity import Unit, size_and_offer
     from kalbhav.cli.advice_outlooks import Outlooks, row_of
     from kalbhav.cli.advice_text import advice_text
     from kalbhav.runtime import clock
 
+    named = dict(map(_name_and_km, candidates or []))
+    outlooks = Outlooks(home_of(context), origin, model)
+    own = outlooks.forecaster.find(market, commodity, state, variety)
     lot = advice.Lot(
-        quintals=quintals,
+        **size_and_offer(quintals, quantity, offer, Unit(offer_per), own["state"][0], kg_each),
         storage=advice.Storage(storage) if storage else None,
         fee=fee,
         flat_fee=flat_fee,
@@ -83,22 +98,19 @@ def advise(
         keeps_days=keeps,
         loss_percent=loss,
         cash_by=cash_by,
-        offer=offer,
         market_km=distance,
         radius_km=radius,
         freight=freight,
         commission_percent=commission,
         risk_percent=risk,
+        fetches_premium=fetches_premium,
     )
-    named = dict(map(_name_and_km, candidates or []))
-    outlooks = Outlooks(home_of(context), origin, model)
-    own = outlooks.forecaster.find(market, commodity, state, variety)
     others = [outlooks.candidate(name, own) for name in named]
     outlook = outlooks.covering([own, *others], [outlooks.around(own, radius)])
     row = row_of(outlook, own)
     rows = [row_of(outlook, other, outlook.series["variety"][row]) for other in others]
     lot = replace(lot, markets=dict(zip(rows, named.values(), strict=True)))
-    answer = advice.advise(outlook, row, lot, origin or clock.today())
+    answer = advice.advise(outlook, row, lot, origin or clock.today(), now=clock.now())
     if as_json:
         print_json(advice.as_document(answer) | {"credit": credit(outlook.simulated)})
     else:
@@ -119,6 +131,7 @@ def backtest(
         typer.Option("--cost-scale", help="Multiply every cost by this. May be repeated. By default 0.5, 1 and 2."),
     ] = None,
     every: Annotated[int, typer.Option(min=1, metavar="N", help="Replay one Monday in N, for a quick look.")] = 1,
+    quintals: Annotated[float, typer.Option(help="The size of each lot.")] = 10,
     model: ModelName = "analog",
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
     as_json: AsJson = False,
@@ -129,13 +142,13 @@ def backtest(
     from kalbhav.archive import Archive
     from kalbhav.backtest.replay import COST_SCALES, CROPS, Backtest, replay
     from kalbhav.backtest.summary import summarise
-    from kalbhav.cli.advice_text import backtest_text
+    from kalbhav.cli.backtest_text import backtest_text
     from kalbhav.tables.writing import check_table_path, write_table
 
     if out:
         check_table_path(out)
     scales = sorted(set(cost_scales or COST_SCALES))
-    backtests = [Backtest(year, model, commodities or CROPS, scales, every) for year in sorted(set(years))]
+    backtests = [Backtest(year, model, commodities or CROPS, scales, every, quintals) for year in sorted(set(years))]
     history = Archive(home_of(context)).history()
     for one in backtests:
         one.mondays(history)  # so that a wrong year fails before any long work

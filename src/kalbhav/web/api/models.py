@@ -6,6 +6,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from kalbhav.advice.results import Advice
+from kalbhav.answers.advice import Told
 from kalbhav.answers.caveats import Caveat
 from kalbhav.answers.facts import Direction
 from kalbhav.answers.why import Kinship, Move
@@ -141,6 +142,7 @@ class EvidenceAnswer(Paged[CaseInfo]):
 class AdviceAnswer(Answer):
     series: SeriesInfo
     text: str = Field(description="The headline, in the language asked for.")
+    told: Told = Field(description="All that the page says, in that language.")
     advice: Advice
 
 

@@ -11,10 +11,11 @@ from fastapi.responses import JSONResponse
 from kalbhav.advice import advise
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
+from kalbhav.advice.quantity import Unit, size_and_offer
 from kalbhav.answers import facts
+from kalbhav.answers.advice import tell
 from kalbhav.answers.catalog import Crop
 from kalbhav.answers.documents import reason_documents
-from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
 from kalbhav.names.spelling import plain
 from kalbhav.release import overall_record, series_record
@@ -158,7 +159,9 @@ async def evidence(
 class _LotParameters:
     """The fields of `Lot`, which checks them."""
 
-    quintals: float
+    quintals: Annotated[float | None, Query(description="Give this or `quantity`.")] = None
+    quantity: Annotated[str | None, Query(description="As typed: `150 kg`, `8 crates of 25 kg`.")] = None
+    kg_each: Annotated[float | None, Query(description="In one crate, bag or maund.")] = None
     storage: Storage | None = None
     fee: Annotated[float | None, Query(description="Rs a quintal a day.")] = None
     flat_fee: Annotated[float | None, Query(description="Rs a quintal, for a stay of any length.")] = None
@@ -167,12 +170,19 @@ class _LotParameters:
     keeps_days: int | None = None
     loss_percent: Annotated[float | None, Query(description="A day in store.")] = None
     cash_by: date | None = None
-    offer: Annotated[float | None, Query(description="Rs a quintal in hand.")] = None
+    offer: Annotated[float | None, Query(description="Rs in hand, for a quintal or for `offer_per`.")] = None
+    offer_per: Unit | None = None
     market_km: float | None = None
     radius_km: Annotated[float | None, Query(description="0 rules out travel.")] = None
     freight: Annotated[float | None, Query(description="Rs a quintal a km.")] = None
     commission_percent: float | None = None
     risk_percent: Annotated[float | None, Query(description="Of the lot's value, that a bad case may lose.")] = None
+    fetches_premium: Annotated[bool, Query(description="Count what dearer markets usually pay more.")] = False
+
+    def lot(self, state: str) -> Lot:
+        given = asdict(self)
+        sized = (given.pop(name) for name in ("quintals", "quantity", "offer", "offer_per"))
+        return Lot(**size_and_offer(*sized, state, given.pop("kg_each")), **given)
 
 
 @_router.get("/advice", response_model=models.AdviceAnswer)
@@ -187,10 +197,12 @@ async def advice(
 
     def job() -> Any:
         catalog, listing = series.served.catalog, series.one()
-        answer = advise(catalog.outlook, listing.row, Lot(**asdict(lot)), clock.today())
-        text = in_words(context.renderer.languages[language], answer.headline, catalog.spellings)
+        answer = advise(
+            catalog.outlook, listing.row, lot.lot(listing.market.state.name), clock.today(), now=clock.now()
+        )
+        told = tell(context.renderer.languages[language], answer, catalog.spellings)
         about = {"release": documents.release_info(catalog), "series": documents.series_info(listing)}
-        return about | {"text": text, "advice": answer}
+        return about | {"text": told.headline, "told": told, "advice": answer}
 
     return await context.advice.run(request, job)
 

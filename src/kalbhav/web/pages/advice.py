@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
-from kalbhav.advice.codes import Action, Caution, Verdict
-from kalbhav.advice.english import SENTENCES
+from kalbhav.advice.codes import Caution
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.one_lot import advise
-from kalbhav.advice.results import Advice, Plan
+from kalbhav.advice.quantity import LONGEST_QUANTITY, Unit, check_weighed, kg_in, size_and_offer, unit_named
+from kalbhav.advice.results import Advice
 from kalbhav.advice.scenarios import Futures
+from kalbhav.answers.advice import tell
 from kalbhav.answers.catalog import Catalog, Listing
+from kalbhav.answers.receipts import UNIT_NAMES
+from kalbhav.runtime import clock
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page
 
 CASH_DAYS = {"0": 0, "3": 3, "7": 7, "14": 14}
 FOLDED_FIELDS = (
-    "offer",
     "age_days",
     "keeps_days",
     "loss_percent",
@@ -31,47 +35,51 @@ FOLDED_FIELDS = (
 )
 # The page's frame says these already.
 _IN_THE_FRAME = (Caution.SIMULATED, Caution.OTHER_MODELS_CASES, Caution.ESTIMATED_PRICE)
-_OTHER_PLANS = 3
 
 
 def advice(catalog: Catalog, listing: Listing, today: date, typed: Mapping[str, str]) -> Page:
     """The form, and above it the answer once it has been filled in."""
-    form = Form(typed)
+    typed = dict(typed)
+    if "quintals" in typed:  # the field's released name
+        typed.setdefault("quantity", typed.pop("quintals"))
+    form, state = Form(typed), listing.market.state.name
     values: dict[str, Any] = {"listing": listing, "form": form, "advice": None, "spellings": catalog.spellings}
-    values |= {"folded": FOLDED_FIELDS, "cash_days": CASH_DAYS}
-    if "quintals" in typed:
-        try:
-            if lot := _read_lot(form, Futures(catalog.outlook, today).today):
-                values |= _answer(advise(catalog.outlook, listing.row, lot, today))
-        except AdviceError as error:
-            form.fault = error.note
+    values |= {"folded": FOLDED_FIELDS, "cash_days": CASH_DAYS, "units": UNIT_NAMES, "longest": LONGEST_QUANTITY}
+    try:
+        check_weighed(listing.crop.name, listing.last_price)
+        if "quantity" in typed and (lot := _read_lot(form, state, Futures(catalog.outlook, today).today)):
+            answer = advise(catalog.outlook, listing.row, lot, today, now=clock.now())
+            values |= {"advice": answer, "tell": partial(tell, advice=answer, spellings=catalog.spellings)}
+            values |= {"in_the_frame": _IN_THE_FRAME, "ways_out": _ways_out(answer, typed)}
+    except AdviceError as error:
+        form.fault = error.note
+    values["weights"] = {unit: kg_in(unit, state) for unit in (Unit.CRATE, Unit.BAG, Unit.MAUND)}
     return Page("advice", f"advice/{listing.slug}.html", values, 400 if form.wrong or form.fault else 200)
 
 
-def _read_lot(form: Form, first_day: date) -> Lot | None:
+def _read_lot(form: Form, state: str, first_day: date) -> Lot | None:
     """Days count from the advice's first day, which is not today on the eve of a forecast or after its end."""
-    numbers: dict[str, Any] = {name: form.number(name, name == "quintals") for name in ("quintals", *FOLDED_FIELDS)}
+    typed = form.typed
+    numbers: dict[str, Any] = {name: form.number(name) for name in FOLDED_FIELDS}
+    offer, kg_each = form.number("offer"), form.number("kg_each")
     if form.wrong:
         return None
-    days = CASH_DAYS.get(form.typed.get("cash_days", ""))
-    storage = next((kind for kind in Storage if kind == form.typed.get("storage")), None)
-    return Lot(storage=storage, cash_by=None if days is None else first_day + timedelta(days=days), **numbers)
+    unit, offer_per = (unit_named(typed.get(name, "")) or Unit.QUINTAL for name in ("unit", "offer_per"))
+    days = CASH_DAYS.get(typed.get("cash_days", ""))
+    return Lot(
+        **size_and_offer(None, typed["quantity"], offer, offer_per, state, kg_each, unit),
+        storage=next((kind for kind in Storage if kind == typed.get("storage")), None),
+        cash_by=None if days is None else first_day + timedelta(days=days),
+        fetches_premium=typed.get("fetches_premium") == "on",
+        **numbers,
+    )
 
 
-def _answer(advice: Advice) -> dict[str, Any]:
-    return {
-        "advice": advice,
-        "acts": advice.plan is not advice.now,
-        "cautions": [caution for caution in advice.cautions if caution.code not in _IN_THE_FRAME],
-        "others": [(plan, SENTENCES[plan.verdict]) for plan in _other_plans(advice)],
+def _ways_out(answer: Advice, typed: Mapping[str, str]) -> dict[str, str]:
+    """For the cautions that one tap can settle, the query that asks again."""
+    changes = {
+        Caution.DOUBTFUL_QUANTITY: {"quantity": f"{answer.quintals:g}", "unit": Unit.KG},
+        Caution.PAYS_A_PREMIUM: {"fetches_premium": "on"},
     }
-
-
-def _other_plans(advice: Advice) -> list[Plan]:
-    """For each market, its best plan that was not advised."""
-    best: dict[str, Plan] = {}
-    for plan in sorted(advice.plans, key=lambda plan: -plan.outcome.expected_gain):
-        if plan.verdict is not Verdict.ADVISED and plan.action is not Action.SPLIT:
-            best.setdefault(plan.series_id, plan)
-    own = best.pop(advice.series_id, None)
-    return [plan for plan in (own, *best.values()) if plan][:_OTHER_PLANS]
+    given = {name: text for name, text in typed.items() if text}
+    return {code: urlencode(given | change) for code, change in changes.items()}

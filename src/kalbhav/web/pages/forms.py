@@ -9,8 +9,9 @@ from kalbhav.answers.language.catalogs import N_
 from kalbhav.answers.language.numbers import read_number
 
 LABELS = {
-    "quintals": N_("How many quintals?"),
-    "offer": N_("Offer in hand (Rs a quintal)"),
+    "quantity": N_("How much do you have?"),
+    "kg_each": N_("Kg in one crate, bag or maund"),
+    "offer": N_("Has a buyer made an offer? (Rs)"),
     "age_days": N_("Days since harvest"),
     "keeps_days": N_("Days that it keeps"),
     "loss_percent": N_("Loss in store (% a day)"),
