@@ -41,6 +41,15 @@ class Market:
     shut_on: tuple = ()  # weekdays, 0 for Monday
     silent_days: int = 0
     retail: bool = False
+    usual: float | None = None  # its price before the last quote, give or take a rupee; by default `price`, unmoving
+    tonnes: float = np.nan  # a day
+    state: str = "Karnataka"
+
+
+def elsewhere(name="Far", price=2600.0, cases=None, **changes):
+    """A large market that usually pays what the default one does, so that all of its lead counts."""
+    cases = drifting(0) if cases is None else cases
+    return Market(name, price, cases, **{"km_north": 50, "usual": 2000, "tonnes": 500} | changes)
 
 
 def outlook_of(*markets, model="analog", simulated=False):
@@ -80,7 +89,7 @@ def outlook_of(*markets, model="analog", simulated=False):
         ),
         chance_of_rise=np.full((len(markets), HORIZON), 0.5),
         recent_prices=recent,
-        recent_arrivals=np.full_like(recent, np.nan),
+        recent_arrivals=np.where(np.isnan(recent), np.nan, [[market.tonnes] for market in markets]),
         support=support,
         evidence_model="analog",
     )
@@ -88,7 +97,12 @@ def outlook_of(*markets, model="analog", simulated=False):
 
 def _recent_prices(market):
     ago = np.arange(RECENT_DAYS, 0, -1)
-    return np.where(np.isin(-ago % 7, market.shut_on) | (ago <= market.silent_days), np.nan, market.price)
+    shut = np.isin(-ago % 7, market.shut_on) | (ago <= market.silent_days)
+    prices = np.where(
+        shut, np.nan, market.price if market.usual is None else market.usual + np.array([-1, 0, 0, 1])[ago % 4]
+    )
+    prices[np.flatnonzero(~shut)[-1:]] = market.price
+    return prices
 
 
 def _labels(market):
@@ -97,7 +111,7 @@ def _labels(market):
         "series_id": f"{market.name}-{market.commodity}-{market.variety}".lower(),
         "market_key": market.name.lower(),
         "commodity_key": market.commodity.lower(),
-        "state": "Karnataka",
+        "state": market.state,
         "district": "Kolar",
         "market": market.name,
         "commodity": market.commodity,

@@ -40,12 +40,37 @@ def test_three_options_are_enough_and_the_answer_comes_first(kalbhav):
 
 def test_every_option_reaches_the_advice(kalbhav):
     options = "--storage COLD --fee 2 --flat-fee 5 --temperature 9 --age 1 --keeps 20 --loss 1 --cash-by 2024-07-20"
-    options += " --offer 1 --distance 8 --candidate malur=21 --freight 2 --commission 0 --risk 5 --json"
+    options += (
+        " --fetches-premium --offer 1 --distance 8 --candidate malur=21 --freight 2 --commission 0 --risk 5 --json"
+    )
     document = kalbhav(*KOLAR, *options.split()).json
-    assert {default["code"] for default in document["defaults"]} == {"waiting_loss", "clear_gain"}
+    assert {default["code"] for default in document["defaults"]} == {
+        "waiting_loss",
+        "clear_gain",
+        "market_hours",
+        "market_share",
+    }
     assert [(candidate["market"], candidate["km"]) for candidate in document["candidates"]] == [("Malur", 21)]
     assert document["now"]["costs"]["freight"] == 160
     assert max(plan["day"] for plan in document["plans"]) <= "2024-07-20"
+
+
+def test_a_quantity_and_an_offer_may_be_in_crates_and_the_receipt_adds_up(kalbhav):
+    asked = (*KOLAR[:-2], "--quantity", "8 क्रेट", "--kg-each", 25, "--offer", 100, "--offer-per", "crate")
+    document, text = kalbhav(*asked, "--json").json, kalbhav(*asked).out
+    assert (document["quintals"], document["offer"]["values"]["price"]) == (2, 400)
+    for plan in (document["now"], *document["plans"]):
+        assert sum(line["rupees"] for line in plan["receipt"]) == plan["likely_net"]
+    assert "8 x 25 kg a crate = 200 kg" in text
+    assert f"Rs {document['plan']['likely_net']:,}\n" in text
+    assert "Give the size of the lot once" in kalbhav(*KOLAR[:-2], expect=1).err
+
+
+def test_chana_means_the_common_gram_and_not_kabuli(kalbhav, home):
+    quotes = simulate(**SIZES, last_day=date(2024, 7, 10)).filter(commodity="Tomato")
+    Archive(home).add(quotes.with_columns(commodity=pl.lit("Kabuli Chana(Chickpeas-White)")))
+    Archive(home).add(quotes.with_columns(commodity=pl.lit("Bengal Gram(Gram)(Whole)")).filter(market="Kolar"))
+    assert kalbhav(*KOLAR, "--commodity", "chana", "--json").json["commodity"].startswith("Bengal Gram")
 
 
 def test_the_release_is_used_until_the_archive_moves_on(kalbhav, home):
@@ -61,6 +86,7 @@ def test_the_release_is_used_until_the_archive_moves_on(kalbhav, home):
     [
         ("--quintals -3", "quantity in quintals cannot be -3"),
         ("--quintals 1e9", "from 0.01 to 10,000"),
+        ("--quantity 3kg", "Give the size of the lot once"),
         ("--fee nan", "cannot be nan"),
         ("--commodity saffron", "no commodity 'saffron'"),
         ("--cash-by 2024-01-01", "Give that day or a later one"),

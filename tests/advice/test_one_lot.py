@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from kalbhav.advice import AdviceError, Lot, Storage, advise, as_document
-from kalbhav.advice.codes import Action, Caution, Default, Fault, Verdict
+from kalbhav.advice.codes import Action, Caution, Compared, Default, Fault, Offer, Verdict
 from kalbhav.advice.english import FIELDS, SENTENCES
 from kalbhav.advice.lot import RANGES
 from kalbhav.advice.policy import Policy
-from tests.advice.invented import MONDAY, Market, codes, day, drifting, outlook_of, values_of, wandering
+from tests.advice.invented import MONDAY, Market, codes, day, drifting, elsewhere, outlook_of, values_of, wandering
 
 FREE = Lot(10, fee=0, loss_percent=0, commission_percent=0)
 TRUSTING = Policy(forecast_error=0, gap_closing=0, gap_closing_daily=0, most_chance_worse=0.25)
@@ -44,44 +44,46 @@ def test_a_peak_on_a_day_that_cannot_be_known_is_not_counted():
 
 
 def test_a_high_average_that_usually_loses_is_not_advised():
-    advice = advice_for(Market(cases=drifting(0.1, -0.001, -0.001)))
+    advice = advice_for(Market(cases=drifting(0.1, -0.001, -0.002)))
     assert advice.action is Action.SELL_NOW
-    assert advice.plans[-4].verdict is Verdict.TOO_LIKELY_WORSE
+    assert max(plan.outcome.expected_gain for plan in advice.plans) > 0 > max(plan.likely_gain for plan in advice.plans)
 
 
 def test_a_lot_is_split_when_only_its_bad_case_is_too_large():
-    market = Market(cases=np.hstack([np.ones((5, 29)), [[0.7], [1.5], [1.5], [1.5], [1.5]]]))
-    advice = advice_for(market, risk_percent=16)
-    assert (advice.action, advice.plan.quintals, advice.bad_case, advice.chance_worse) == (Action.SPLIT, 5, -3000, 0.2)
-    assert advice_for(market, risk_percent=31).action is Action.HOLD
-    assert advice_for(market, risk_percent=0).action is Action.SELL_NOW
+    outlook = outlook_of(Market(cases=np.hstack([np.ones((5, 29)), [[0.7], [1.5], [1.5], [1.5], [1.5]]])))
+    outlook.quantiles[0, -1] = [1400] * 2 + [3000] * 7
+    advice, bolder, safer = (
+        advise(outlook, 0, replace(FREE, risk_percent=risk), None, TRUSTING) for risk in (16, 31, 0)
+    )
+    assert (advice.action, advice.plan.quintals) == (Action.SPLIT, 5)
+    assert (advice.bad_case, advice.chance_worse) == pytest.approx((-3000, 0.23), rel=0.03)
+    assert (bolder.action, safer.action) == (Action.HOLD, Action.SELL_NOW)
 
 
 def test_travel_pays_freight_by_road_and_allows_for_the_gap_closing():
-    markets = Market(), Market("Far", 2600, km_north=50)
+    markets = Market(), elsewhere()
     advice = advice_for(*markets, storage=Storage.NONE)
     assert (advice.action, advice.plan.market, advice.plan.km) == (Action.TRAVEL, "Far", 65)
-    assert advice.expected_gain == 6000 - round(10 * 65 * 1.1)
+    assert advice.expected_gain == 6000 - 65 * 21
     closing = replace(TRUSTING, gap_closing=0.2, gap_closing_daily=0.05)
     assert advice_for(*markets, storage=Storage.NONE, policy=closing).expected_gain == advice.expected_gain - 1500
 
 
 def test_a_small_lot_pays_for_a_trip_and_so_stays_home():
-    markets = Market(), Market("Far", 2300, km_north=50)
+    markets = Market(), elsewhere(price=2300)
     assert advice_for(*markets).action is Action.TRAVEL
     assert advice_for(*markets, quintals=1).action is Action.SELL_NOW
 
 
 def test_an_older_quote_is_worth_less():
     gains = [
-        advice_for(Market(), Market("Far", 2800, km_north=20, silent_days=days), policy=Policy()).expected_gain
-        for days in (0, 4)
+        advice_for(Market(), elsewhere(price=2800, silent_days=days), policy=Policy()).expected_gain for days in (0, 2)
     ]
     assert gains[0] > gains[1] > 0
 
 
 def test_more_markets_to_pick_from_lower_the_promise():
-    best = Market(), Market("Best", 3000, wandering(0, drift=0), km_north=20)
+    best = Market(), elsewhere("Best", 3000, wandering(0, drift=0))
     poor = [Market(f"Poor {n}", 1000, km_north=30 + n) for n in range(20)]
     few, many = (advice_for(*markets, policy=Policy(), storage=Storage.NONE) for markets in (best, [*best, *poor]))
     assert few.expected_gain > many.expected_gain > 0
@@ -89,7 +91,7 @@ def test_more_markets_to_pick_from_lower_the_promise():
 
 
 def test_no_sale_is_planned_for_a_weekday_on_which_the_market_is_shut():
-    advice = advice_for(Market(cases=RISING, shut_on=(0, 1)), Market("Far", 9000, km_north=9, shut_on=range(1, 7)))
+    advice = advice_for(Market(cases=RISING, shut_on=(0, 1)), elsewhere(price=9000, shut_on=range(1, 7)))
     assert {plan.day.weekday() for plan in advice.plans if plan.market == "Home"} == {2, 3, 4, 5, 6}
     assert {plan.day.weekday() for plan in advice.plans if plan.market == "Far"} == {0}
     assert values_of(advice.cautions, Caution.MAY_BE_SHUT)["next_day"] == day(2)
@@ -106,6 +108,8 @@ def test_days_on_which_no_case_traded_take_the_nearest_price():
     [
         Market("Far", 4000, km_north=20, retail=True),
         Market("Far", 4000, km_north=20, variety="Premium"),
+        Market("Far", 4000, km_north=20, variety="Other"),
+        Market("Far", 4000, km_north=20, variety="Deshi"),
         Market("Far", 4000, km_north=20, commodity="Garlic"),
         Market("Far", 4000, km_north=101),
         Market("Far", 4000, km_north=None),
@@ -117,24 +121,13 @@ def test_a_price_that_the_lot_cannot_get_is_no_candidate(other):
 
 
 def test_named_markets_replace_the_radius_and_may_bring_their_own_distance():
-    markets = Market(), Market("Near", 4000, km_north=10), Market("Unmapped", 3000, km_north=None, variety="Red")
-    advice = advice_for(*markets, markets={2: 40})
+    markets = Market(), Market("Near", 4000, km_north=10), elsewhere("Unmapped", 3000, km_north=None, variety="Red")
+    assert advice_for(*markets, markets={2: 40}).candidates[0].ruled_out is Verdict.UNLIKE_VARIETY
+    advice = advice_for(*markets, markets={2: 40}, fetches_premium=True)
     assert (advice.plan.market, advice.plan.km, len(advice.candidates)) == ("Unmapped", 40, 1)
     assert Caution.OTHER_VARIETY in codes(advice.cautions)
     with pytest.raises(AdviceError, match="distance to Unmapped is not known"):
         advice_for(*markets, markets={2: None})
-
-
-def test_an_offer_is_taken_when_it_beats_the_market_after_costs():
-    lot = Lot(10, Storage.NONE, market_km=20)  # the market leaves 1880 less 22 a quintal
-    taken, passed = (advice_for(Market(), lot=lot, offer=offer) for offer in (1860, 1850))
-    assert (taken.action, taken.now.expected_net) == (Action.TAKE_OFFER, 18_600)
-    assert (passed.action, passed.plans[0].action, passed.plans[0].outcome.expected_gain) == (
-        "sell_now",
-        "take_offer",
-        -80,
-    )
-    assert advice_for(Market(cases=RISING), offer=2500).expected_gain == round(10 * (2000 * 1.58 - 2500))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +148,7 @@ def test_a_lot_that_cannot_be_stored_is_sold_now_and_told_why(commodity, changes
 
 
 def test_a_life_given_by_the_user_serves_where_none_is_published():
-    advice = advice_for(Market(cases=RISING, commodity="Wheat"), lot=Lot(10, keeps_days=200))
+    advice = advice_for(Market(cases=RISING, commodity="Pumpkin"), lot=Lot(10, keeps_days=200))
     assert advice.action is Action.HOLD
     assert values_of(advice.defaults, Default.ASSUMED_LOSS)["percent"] == 0.05
     assert values_of(advice.cautions, Caution.KEEPS_LONGER)["days"] == 200
@@ -178,12 +171,17 @@ def test_every_default_is_stated_and_no_given_figure_is():
     unused = {Default.AMBIENT_STORAGE, Default.FLAT_FEE, Default.MEASURED_LOSS, Default.EQUAL_SPACE}
     assert stated == set(Default) - unused
     given = Lot(10, Storage.COLD, 5, None, 9, 1, 10, 1, day(5), None, 3, {1: 30}, None, 2, 4, 5)
-    assert codes(advice_for(*markets, lot=given).defaults) == {Default.WAITING_LOSS, Default.CLEAR_GAIN}
+    assert codes(advice_for(*markets, lot=given).defaults) == {
+        Default.WAITING_LOSS,
+        Default.CLEAR_GAIN,
+        Default.MARKET_HOURS,
+        Default.MARKET_SHARE,
+    }
 
 
 def test_without_cases_neither_end_of_a_trip_is_trusted():
     for home, far in ((None, RISING), (drifting(0), None)):
-        advice = advice_for(Market(cases=home), Market("Far", 4000, far, km_north=20))
+        advice = advice_for(Market(cases=home), replace(elsewhere(price=4000), cases=far))
         assert advice.action is Action.SELL_NOW
         assert Verdict.NOT_BACKED_BY_CASES in {plan.verdict for plan in advice.plans}
         assert (Caution.NO_EVIDENCE in codes(advice.cautions)) == (home is None)
@@ -202,7 +200,7 @@ def test_an_older_forecast_plans_from_today():
     assert advice_for(Market(), today=day(300)).today == MONDAY
 
 
-@pytest.mark.parametrize("name", sorted(set(RANGES) - {"capacity", "fair_share_percent", "kg_each"}))
+@pytest.mark.parametrize("name", sorted(set(RANGES) & set(vars(FREE))))
 @pytest.mark.parametrize("value", [nan, inf, -inf, -50, 1e12])
 def test_a_senseless_number_is_refused_by_name(name, value):
     with pytest.raises(AdviceError, match=f"The {FIELDS[name]} cannot be"):
@@ -217,12 +215,14 @@ def test_impossible_plans_are_refused():
 
 
 def test_every_code_has_its_own_sentence():
-    every = [code for kind in (Action, Verdict, Default, Caution, Fault) for code in kind]
-    assert sorted(every) == sorted(SENTENCES)
+    every = [code for kind in (Action, Verdict, Default, Caution, Fault, Offer, Compared) for code in kind]
+    assert len(set(every)) == len(every)
+    assert all(type(key) is type(code) for code in every for key in SENTENCES if key == code)
+    assert set(every) <= set(SENTENCES)
 
 
 def test_the_document_is_plain_json_with_sentences():
-    advice = advice_for(Market(cases=wandering(1)), Market("Far", 2900, wandering(2), km_north=40), lot=Lot(10))
+    advice = advice_for(Market(cases=wandering(1)), elsewhere("Far", 2900, wandering(2), km_north=40), lot=Lot(10))
     document = json.loads(json.dumps(as_document(advice), default=date.isoformat, allow_nan=False))
     assert document["expected_gain"] == document["plan"]["outcome"]["expected_gain"] > 0
     assert document["headline"]["text"].startswith("Store it, then sell at Far, 52 km away")

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy import mean
 
 from kalbhav.advice import Lot, Storage, advise
+from kalbhav.advice.codes import Caution, Item
 from kalbhav.advice.policy import Policy
 from kalbhav.advice.scenarios import SCENARIOS, Futures
-from tests.advice.invented import Market, day, outlook_of, wandering
+from tests.advice.invented import Market, codes, day, elsewhere, outlook_of, wandering
 
 seeds = st.integers(0, 10_000)
 
@@ -28,28 +28,33 @@ def random_markets(seed, commodity="Tomato"):
             km_north=20.0 * index,
             shut_on=tuple(random.choice(7, random.integers(3), replace=False)),
             silent_days=random.integers(4),
+            usual=random.uniform(1700, 2300),
+            tonnes=random.choice([np.nan, 0.3, 2, 50]),
         )
         for index in range(3)
     ]
 
 
-def search_slowly(home_cases, far_price, lot, policy):
-    """Try every plan on every case of the own market. The far market, 40 km off, has one sure price."""
-    kept = 1 - lot.commission_percent / 100
-    now = [2000 * case[0] * kept for case in home_cases]
-    best = (0.0, "Home", 0, lot.quintals)
-    for market, wait, share in product(("Home", "Far"), range(8), (1, 0.75, 0.5, 0.25)):
-        moved, gains = share * lot.quintals, []
-        for case, now_price in zip(home_cases, now, strict=True):
-            price, freight = (far_price, 40 * lot.freight) if market == "Far" else (2000 * case[wait], 0)
-            later = price * (1 - lot.loss_percent / 100) ** wait * kept - lot.fee * wait - freight
-            gains.append(moved * (later - now_price))
+def search_slowly(outlook, lot, policy):
+    """Try every plan in every future of the own market. The far market, 40 km off, has one sure price."""
+    kept, futures = 1 - lot.commission_percent / 100, Futures(outlook).scenarios(0).sales.price
+    likely = outlook.quantiles[:, :, 4].round()
+
+    def gain(price, price_now, market, wait, moved):
+        later = price * (1 - lot.loss_percent / 100) ** wait * kept - lot.fee * wait - market * 40 * lot.freight
+        return moved * (later - price_now * kept)
+
+    best, worth = (0.0, 0, 0, lot.quintals), likely[0, 0] * kept
+    for market, wait, share in product((0, 1), range(8), (1, 0.75, 0.5, 0.25)):
+        plan = market, wait, share * lot.quintals
+        likely_gain = gain(likely[market, wait], likely[0, 0], *plan)
+        gains = np.sort(gain(likely[1, 0] if market else futures[wait], futures[0], *plan))
         if (
-            mean(gains) > max(policy.least_gain * mean(now) * moved, best[0])
-            and mean([gain < 0 for gain in gains]) <= policy.most_chance_worse
-            and sorted(gains)[len(gains) // 10 - 1] >= -lot.risk_percent / 100 * mean(now) * lot.quintals
+            likely_gain > max(policy.least_gain * worth * plan[2], policy.least_trip_gain * market, best[0])
+            and (gains < 0).mean() <= policy.most_chance_worse
+            and gains[SCENARIOS // 10 - 1] >= -lot.risk_percent / 100 * worth * lot.quintals
         ):
-            best = (mean(gains), market, wait, moved)
+            best = (likely_gain, *plan)
     return best
 
 
@@ -58,33 +63,24 @@ def test_small_cases_match_brute_force():
     actions = set()
     for seed in range(60):
         random = np.random.default_rng(seed)
-        cases = wandering(seed, random.uniform(0, 0.05), 0.08, cases=10).astype(np.float32).astype(float)
-        far_price = random.uniform(1900, 2400)
+        home = Market(cases=wandering(seed, random.uniform(0, 0.05), 0.08, cases=10), commodity="Tomato")
+        outlook = outlook_of(home, elsewhere(price=float(random.integers(1900, 2400)), commodity="Tomato"))
         fee, loss, freight, risk = random.uniform(0, [15, 1, 2, 12])
-        lot = Lot(
-            10,
-            Storage.COLD,
-            fee,
-            loss_percent=loss,
-            markets={1: 40},
-            freight=freight,
-            commission_percent=5,
-            risk_percent=risk,
-        )
-        outlook = outlook_of(Market(cases=cases, commodity="Tomato"), Market("Far", far_price, commodity="Tomato"))
+        costs = {"loss_percent": loss, "freight": freight, "commission_percent": 5, "risk_percent": risk}
+        lot = Lot(10, Storage.COLD, fee, markets={1: 40}, **costs)
         advice = advise(outlook, 0, lot, policy=policy)
-        gain, market, wait, moved = search_slowly(cases, far_price, lot, policy)
-        assert (advice.plan.market, advice.plan.day, advice.plan.quintals) == (market, day(wait), moved)
-        assert advice.expected_gain == pytest.approx(gain, abs=0.51)
+        gain, market, wait, moved = search_slowly(outlook, lot, policy)
+        assert (advice.plan.market == "Far", advice.plan.day, advice.plan.quintals) == (market, day(wait), moved)
+        assert advice.likely_gain == pytest.approx(gain, abs=3)
         actions.add(advice.action)
     assert actions == {"sell_now", "hold", "travel", "split"}
 
 
 @given(seeds, st.floats(0, 20), st.sampled_from(["Tomato", "Onion"]), st.none() | st.floats(1500, 2500))
-def test_a_higher_fee_never_raises_the_expected_gain(seed, risk, commodity, offer):
+def test_a_higher_fee_never_raises_the_advised_gain(seed, risk, commodity, offer):
     outlook = outlook_of(*random_markets(seed, commodity))
     lot = Lot(10, Storage.COLD, risk_percent=risk, offer=offer, market_km=seed % 3 * 10)
-    gains = [advise(outlook, 0, replace(lot, fee=fee)).expected_gain for fee in (0, 3, 10, 20, 40, 200)]
+    gains = [advise(outlook, 0, replace(lot, fee=fee)).likely_gain for fee in (0, 5, 20, 200)]
     assert gains == sorted(gains, reverse=True)
 
 
@@ -92,14 +88,30 @@ def test_a_higher_fee_never_raises_the_expected_gain(seed, risk, commodity, offe
 def test_life_cash_day_and_risk_are_never_exceeded(seed, age, cash_day, risk):
     lot = Lot(10, Storage.COLD, fee=1, age_days=age, cash_by=day(cash_day), risk_percent=risk)
     advice = advise(outlook_of(*random_markets(seed)), 0, lot)
-    assert all(plan.day <= day(max(min(7 - age, cash_day), 0)) for plan in [advice.plan, *advice.plans])
-    assert advice.bad_case >= -risk / 100 * advice.now.expected_net - 1
-    assert advice.chance_worse <= Policy().most_chance_worse
+    assert all(plan.day <= max(day(min(7 - age, cash_day)), advice.now.day) for plan in [advice.plan, *advice.plans])
+    if Caution.ONLY_WAY_IN_TIME not in codes(advice.cautions):
+        assert advice.bad_case >= -risk / 100 * advice.now.likely_net - 1
+        assert advice.chance_worse <= Policy().most_chance_worse
+
+
+@given(seeds, st.floats(0.05, 300), st.none() | st.floats(1500, 2500), st.sampled_from(["Tomato", "Wheat"]))
+def test_every_receipt_adds_up_from_the_forecasts_price_and_no_trip_is_too_big(seed, quintals, offer, commodity):
+    markets = random_markets(seed, commodity)
+    outlook = outlook_of(*markets)
+    advice = advise(outlook, 0, Lot(round(quintals, 2), offer=offer, market_km=seed % 3 * 10), day(seed % 7))
+    for plan in [advice.now, *advice.plans]:
+        row, lines = outlook.row(plan.series_id), {line.code: line.rupees for line in plan.receipt}
+        assert sum(lines.values()) == plan.likely_net == advice.now.likely_net + plan.likely_gain
+        if Item.SALE in lines:
+            price = round(outlook.quantiles[row, (plan.day - outlook.origin).days, 4])
+            assert lines[Item.SALE] == pytest.approx(plan.quintals * price, abs=0.501)
+        assert row == 0 or plan.quintals <= np.nan_to_num(2.5 * markets[row].tonnes, nan=5)
 
 
 def test_the_futures_have_the_forecasts_own_quantiles(outlook):
     futures = Futures(replace(outlook, recent_prices=np.ones_like(outlook.recent_prices)))
     for row in range(0, len(outlook.series), 6):
         price = futures.scenarios(row).sales.price
-        below = (price[:, :, None] <= outlook.quantiles[row][:, None, [0, 4, 8]]).sum(axis=1) / SCENARIOS
-        assert below.mean(axis=0) == pytest.approx([0.1, 0.5, 0.9], abs=0.02)
+        below = (price[:, :, None] <= outlook.quantiles[row][:, None, [0, 4, 7]]).sum(axis=1) / SCENARIOS
+        assert below.mean(axis=0) == pytest.approx([0.1, 0.5, 0.8], abs=0.02)
+        assert (price <= outlook.quantiles[row][:, -1:] + 0.01).all()

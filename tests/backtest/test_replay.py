@@ -12,7 +12,7 @@ from kalbhav.backtest.replay import Backtest, prices_after, replay
 from kalbhav.backtest.summary import summarise
 from kalbhav.history import History
 from kalbhav.runtime.errors import KalbhavError
-from tests.advice.invented import MONDAY, Market, drifting, outlook_of, wandering
+from tests.advice.invented import MONDAY, Market, drifting, elsewhere, outlook_of, wandering
 from tests.invented import simulated_rows
 
 
@@ -44,17 +44,31 @@ def test_a_held_lot_pays_its_fee_and_losses_and_waits_for_a_quote():
 
 
 def test_chasing_a_price_loses_the_freight_twice_when_the_market_is_shut_and_the_gap_gone():
-    markets = Market(), Market("Far", 2500, km_north=50)
+    markets = Market(), elsewhere(price=2500)
     lots = judged(markets, [[2000] * 45, [nan] + [2000] * 44])
-    assert result(lots, "chase", True)["gain"] == pytest.approx(-2 * 10 * 65 * 1.1 - 18_800 * 0.0019)
+    assert result(lots, "chase", True)["gain"] == pytest.approx(-2 * 65 * 21 - 18_800 * 0.0019)
     assert not result(lots, "chase", True, "Far")["acted"]
     assert not result(lots, "hindsight", True)["acted"]
+
+
+@pytest.mark.parametrize(
+    ("far", "strict"),
+    [
+        (elsewhere(price=3000, usual=2400), 10 * 0.94 * 500 - 65 * 21),
+        (elsewhere(price=3000, tonnes=2), 5 * 0.94 * 1000 - 65 * 14),
+        (elsewhere(price=3000, usual=3000), 0),
+        (elsewhere(price=3000, variety="Other"), 0),
+    ],
+)
+def test_the_strict_gain_leaves_out_premium_size_and_variety_and_the_reported_one_does_not(far, strict):
+    advised = result(judged([Market(), far], [[2000] * 45, [3000] * 45]), "advice", True)
+    assert (advised["gain"], advised["as_reported_gain"]) == pytest.approx((strict, 10 * 0.94 * 1000 - 65 * 21))
 
 
 def test_hindsight_takes_the_best_real_day_and_market():
     prices = np.full((2, 45), 2000.0)
     prices[0, 5], prices[1, 9] = 2500, 4000
-    lots = judged([Market(), Market("Far", km_north=50)], prices)
+    lots = judged([Market(), elsewhere(price=2000)], prices)
     best = [result(lots, "hindsight", travel) for travel in (False, True)]
     assert [(lot["km"], lot["days_held"]) for lot in best] == [(0, 5), (65, 9)]
 
@@ -67,12 +81,20 @@ def test_a_lot_needs_a_quote_in_the_week_before_and_one_in_the_month_after():
 
 def test_the_backtest_gives_the_advice_that_a_farmer_would_get():
     markets = [
-        Market(f"M{n}", 1800 + 150 * n, wandering(n, 0.01 * (n % 4), 0.03), "Tomato", km_north=15.0 * n)
+        Market(
+            f"M{n}",
+            1800 + 150 * n,
+            wandering(n, 0.01 * (n % 4), 0.03),
+            "Tomato",
+            km_north=15.0 * n,
+            usual=2000,
+            tonnes=n,
+        )
         for n in range(12)
     ]
     lots = judged(markets, np.full((12, 45), 2000.0)).filter(strategy="advice", travel=True)
     advised = [advise(outlook_of(*markets), row, Lot(10, Storage.COLD)) for row in range(12)]
-    assert lots["promised_gain"].fill_null(0).round().to_list() == [advice.expected_gain for advice in advised]
+    assert lots["promised_gain"].fill_null(0).to_list() == pytest.approx([each.likely_gain for each in advised], abs=3)
     assert len({advice.action for advice in advised}) > 1
 
 
@@ -123,10 +145,13 @@ def test_the_summary_pools_lots_and_its_interval_covers_the_mean():
         cost_scale=1.0,
         travel=True,
         value=1000.0,
+        as_reported_acted=True,
+        as_reported_gain=2 * pl.col("gain"),
     )
     both, onion, _ = summarise(lots).rows(named=True)
     assert (both["lots"], onion["lots"]) == (200, 150)
     assert (both["mean_gain"], onion["mean_gain"]) == pytest.approx((gain.mean(), gain[:150].mean()))
     assert (both["acted"], both["lost"]) == pytest.approx((acted.mean(), (gain < 0).sum() / acted.sum()))
+    assert both["as_reported_gain"] == pytest.approx(2 * gain.mean())
     assert both["below_bad_case"] == both["lost"]
     assert 0 < both["mean_gain_low"] < both["mean_gain"] < both["mean_gain_high"] < 2 * both["mean_gain"]

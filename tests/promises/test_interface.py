@@ -12,9 +12,19 @@ from tests.promises.surface import surface
 PROMISED = set(Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines())
 
 
+def broken(promised, today):
+    """An argument that was required may become optional: every call that worked still does."""
+    return sorted(line for line in promised - today if line.removesuffix(" (required)") not in today)
+
+
+def test_a_required_argument_may_become_optional_but_not_the_reverse():
+    assert broken({"f(a) (required)"}, {"f(a)"}) == []
+    assert broken({"f(a)", "f(b) (required)"}, {"f(a) (required)"}) == ["f(a)", "f(b) (required)"]
+
+
 def test_the_interface_is_the_promised_one():
     today = surface()
-    assert sorted(PROMISED - today) == [], "These were promised, and programs rely on them."
+    assert broken(PROMISED, today) == [], "These were promised, and programs rely on them."
     assert sorted(today - PROMISED) == [], "These are new. Add them to interface.txt, unless one is newly required."
 
 

@@ -1,12 +1,14 @@
 import io
 from dataclasses import replace
+from datetime import datetime, time
 
 import polars as pl
 import pytest
 
 from kalbhav.advice import Lot, Storage, advise
-from kalbhav.answers.language.numbers import rupees
-from tests.advice.invented import MONDAY, day
+from kalbhav.answers.language.numbers import read_number, rupees
+from kalbhav.runtime import clock
+from tests.advice.invented import MONDAY, Market, day, outlook_of
 from tests.web.sites import client_of, parsed, shown, village
 
 ADVICE = "/en/advice/malur_onion.html"
@@ -21,11 +23,64 @@ def client(village_home):
     return client_of(village_home)
 
 
-def test_form_shows_three_fields_and_folds_the_rest(client):
+def test_form_shows_the_quantity_the_offer_and_two_questions_and_folds_the_rest(client):
     form = parsed(client.get(ADVICE)).forms[0]
 
-    assert set(form.xpath(".//*[@name and not(ancestor::details)]/@name")) == {"quintals", "storage", "cash_days"}
-    assert "offer" in form.xpath(".//details[not(@open)]//@name")
+    shown_first = {"quantity", "unit", "offer", "offer_per", "storage", "cash_days"}
+    assert set(form.xpath(".//*[@name and not(ancestor::details)]/@name")) == shown_first
+    assert {"kg_each", "fetches_premium"} < set(form.xpath(".//details[not(@open)]//@name"))
+
+
+@pytest.mark.parametrize(
+    ("asked", "understood"),
+    [
+        ({"quantity": "150 किलो"}, "1.5 quintals = 150 kg"),
+        ({"quantity": "8", "unit": "crate"}, "8 × 20 kg a crate = 160 kg"),
+        ({"quantity": "8 क्रेट", "unit": "bag", "kg_each": "25"}, "8 × 25 kg a crate = 200 kg"),
+    ],
+)
+def test_the_receipt_shows_the_quantity_as_understood_and_adds_up(client, asked, understood):
+    page = parsed(client.get(ADVICE, params=asked))
+
+    *lines, total = (read_number(text.replace("₹", "")) for text in page.xpath("//dl[@class='receipt']/dd/text()"))
+    assert understood in shown(page)
+    assert sum(lines) == total > 0
+    assert bool(page.xpath("//input[@name='kg_each' and not(ancestor::details)]")) == ("crate" in understood)
+
+
+def test_a_plain_150_is_questioned_and_one_tap_makes_it_kilograms(client):
+    page = parsed(client.get(ADVICE, params={"quantity": "150", "storage": "none"}))
+
+    assert "Is it really 150 quintals? That is 15,000 kg." in shown(page)
+    again = parsed(client.get("/en/advice/" + page.xpath("//a[.='No, it is 150 kg']/@href")[0]))
+    assert "1.5 quintals = 150 kg" in shown(again)
+    assert again.forms[0].fields["storage"] == "none"
+
+
+def test_an_offer_for_a_kilogram_gets_its_verdict(client):
+    def answer(offer):
+        return shown(parsed(client.get(ADVICE, params={"quantity": 10, "offer": offer, "offer_per": "kg"})))
+
+    assert "Take the offer of Rs 3,400 a quintal. It pays Rs 34,000 for certain." in answer(34)
+    assert "Do not take the offer of Rs 1,500 a quintal, because" in answer(15)
+
+
+def test_the_page_and_the_api_know_the_hour(client, monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: datetime.combine(MONDAY, time(17, 30), clock.INDIA))
+    asked = {"quantity": "8 bags", "storage": "none", "radius_km": 0}
+
+    answer = client.get("/api/v1/advice", params=asked | {"series_id": "malur-onion-local"}).json()
+    text = shown(parsed(client.get(ADVICE, params=asked)))
+
+    assert answer["text"] == "Sell at Malur on Tuesday, 2 July, the first day that you can."
+    assert all(said in text for said in (answer["text"], answer["told"]["quantity"], answer["told"]["compared"]))
+
+
+def test_animals_get_no_form(serve):
+    page = parsed(serve(outlook_of(Market(commodity="Goat"))).get("/en/advice/home_goat.html"), 400)
+
+    assert "priced by number" in shown(page)
+    assert not page.xpath("//main//form")
 
 
 def test_answer_has_the_advisers_own_figures(client):
@@ -35,8 +90,8 @@ def test_answer_has_the_advisers_own_figures(client):
 
     assert expected.expected_gain > 0
     assert f"{expected.plan.day:%A}, {expected.plan.day.day} July" in text
-    assert f"Expected gain over selling now +{rupees(expected.expected_gain)}" in text
-    assert f"Chance of doing worse {round(10 * expected.chance_worse)} in 10" in text
+    assert f"Likely gain over selling now +{rupees(expected.likely_gain)}" in text
+    assert (expected.chance_worse, "Chance of doing worse under 1 in 10" in text) == (0, True)
     assert f"In a bad case (1 in 10) +{rupees(expected.bad_case)}" in text
 
 
@@ -44,7 +99,7 @@ def test_answer_has_the_advisers_own_figures(client):
 def test_a_bad_quantity_is_named_and_the_rest_of_the_form_is_kept(client, quintals):
     page = parsed(client.get(ADVICE, params={"quintals": quintals, "offer": "2100", "storage": "cold"}), 400)
 
-    assert "How many quintals? Give a number from 0.01 to 10,000." in shown(page)
+    assert ("from 0.01 to 10,000" if quintals == "99999999" else "is not a quantity") in shown(page)
     assert (page.forms[0].fields["offer"], page.forms[0].fields["storage"]) == ("2100", "cold")
 
 

@@ -38,7 +38,7 @@ def entries(code, name):
 def test_every_message_in_the_templates_and_code_is_translated_with_its_placeholders(code, messages):
     translations = entries(code, "messages.po")
 
-    assert {"Last price", "How many quintals?", "Sell now at {market}."} <= set(messages)
+    assert {"Last price", "How much do you have?", "Sell now at {market}."} <= set(messages)
     assert [message for message in messages if not translations.get(message)] == [], "see docs/web.md"
     assert set(translations) == set(messages), "run scripts/update_catalogs.py"
     assert [message for message in messages if placeholders(message) != placeholders(translations[message])] == []

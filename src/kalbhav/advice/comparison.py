@@ -34,7 +34,7 @@ class Valuation:
         self.from_cases = scenarios.from_cases
         self.likely_price = futures.middle_prices(np.array([row]))[0].astype(np.float64).round()
         self.prices = price * proceeds.after_delay(delay, terms)
-        self.spread = self.prices.std(axis=1)
+        self.spread = futures.spreads(row)
         self.shut = delay > 0
         self.chance_shut = self.shut.mean(axis=1)
         self.trades = scenarios.chance_open >= TRADING_DAY_CHANCE

@@ -100,7 +100,7 @@ SENTENCES: dict[str, str] = {
     ),
     Caution.PAST_ITS_LIFE: "{commodity} keeps only {days} days, so this lot cannot be stored any longer.",
     Caution.COLD_KEEPS_LONGER: "In a cold room at {low} to {high} °C, {commodity} would keep {days} days.",
-    Caution.NO_LOCATION: "{market} has no place on the map, so nearby markets are not compared.",
+    Caution.NO_LOCATION: "The exact place of {market} is not known, so nearby markets are not compared.",
     Caution.RETAIL_LEFT_OUT: "{market} is a retail market, and is left out.",
     Caution.OTHER_VARIETY: "The price at {market} is for the variety {variety}. Yours may fetch another.",
     Caution.CHECK_BEFORE_TRAVEL: "Before you go, ask whether {market} is open and what it pays for your quality.",

@@ -1,6 +1,6 @@
 """The other markets at which a lot could be sold, and how far they are by road."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,10 +14,7 @@ from kalbhav.places import distances_km
 
 DEFAULT_RADIUS_KM = 100.0
 ROAD_FACTOR = 1.3
-# Two markets on one point are two yards of a town, or were both placed at their district's seat. The median error of
-# such a placing stands in for their distance.
-_SAME_POINT_KM = 35.0
-_SHORTEST_TRIP_KM = 10.0
+_SHORTEST_TRIP_KM = 10.0  # as between two yards of one town
 _SAME_LABEL = {"deshi": "desi", "others": "other"}
 
 
@@ -32,11 +29,12 @@ NOWHERE = Reach(np.empty(0, np.int64), np.empty(0))
 
 
 class MarketMap:
-    """The wholesale series of one commodity."""
+    """The wholesale series of one commodity whose markets have a point of their own."""
 
     def __init__(self, series: pl.DataFrame, commodity_key: str) -> None:
         self._series = series
         wholesale = series.with_row_index().filter(pl.col("commodity_key") == commodity_key, ~pl.col("retail"))
+        wholesale = wholesale.filter(~pl.col("rough_point").fill_null(False))
         wholesale = wholesale.sort("recent_quotes", descending=True, maintain_order=True)
         self._rows = wholesale["index"].to_numpy().astype(np.int64)
         self._points = wholesale["latitude"].to_numpy(), wholesale["longitude"].to_numpy()
@@ -47,7 +45,7 @@ class MarketMap:
         """One series for each other market in the radius: of the lot's own variety, or else of `any_variety`."""
         own = self._series.row(row, named=True)
         variety = variety_key(own["variety"], own["commodity"])
-        straight = distances_km(own["latitude"], own["longitude"], *self._points)
+        straight = distances_km(*_point(own), *self._points)
         near = np.flatnonzero(straight <= radius_km).tolist() if radius_km else []
         chosen: dict[str, int] = {}
         for index in sorted(near, key=lambda index: self._varieties[index] != variety):
@@ -62,7 +60,7 @@ def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Re
     km_by_row: dict[int, float] = {}
     if lot.radius_km is not None or not lot.markets:
         radius = remarks.given_or(lot.radius_km, Default.RADIUS, "km", DEFAULT_RADIUS_KM)
-        if radius and own["latitude"] is None:
+        if radius and None in _point(own):
             remarks.caution(Caution.NO_LOCATION, market=own["market"])
         near = MarketMap(series, own["commodity_key"]).within(row, radius, lot.market_km or 0.0)
         km_by_row = dict(zip(near.rows.tolist(), near.km.tolist(), strict=True))
@@ -84,15 +82,20 @@ def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Re
     return Reach(np.array(list(km_by_row), np.int64), np.array(list(km_by_row.values()), np.float64))
 
 
+def _point(series: dict) -> tuple[Any, Any]:
+    """A rough point, such as a district's seat, gives no distance."""
+    return (None, None) if series["rough_point"] else (series["latitude"], series["longitude"])
+
+
 def _mapped_km(own: dict, other: dict, market_km: float) -> float:
-    straight = distances_km(own["latitude"], own["longitude"], other["latitude"], other["longitude"])
+    straight = distances_km(*_point(own), *_point(other))
     if np.isnan(straight):
         raise AdviceError(note(Fault.UNKNOWN_DISTANCE, market=other["market"]))
     return float(_road_km(straight, market_km))
 
 
 def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
-    between = np.maximum(ROAD_FACTOR * np.where(straight_km == 0, _SAME_POINT_KM, straight_km), _SHORTEST_TRIP_KM)
+    between = np.maximum(ROAD_FACTOR * straight_km, _SHORTEST_TRIP_KM)
     # The farm lies `market_km` from its market in a direction that is not known.
     return np.hypot(between, market_km).round()
 

@@ -45,4 +45,4 @@ def note(code: StrEnum, source: str | None = None, **values: Any) -> Note:
 def _spelt(value: Any) -> str:
     if isinstance(value, date):
         return f"{value:%A} {value.day} {value:%B %Y}"
-    return f"{value:,.10g}" if isinstance(value, float) else str(value)
+    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)

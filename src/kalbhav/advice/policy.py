@@ -13,9 +13,9 @@ BAD_CASE_ODDS = 10
 class Policy:
     least_gain: float = 0.02  # of the value of what is stored or moved
     most_chance_worse: float = 0.3
-    forecast_error: float = 0.05  # the error of a plan's expected value, as a share of its spread
-    gap_closing: float = 0.15  # the share of another market's lead that is gone on arrival
-    gap_closing_daily: float = 0.03  # and this much more for each day of its last quote's age
+    forecast_error: float = 0.03  # the error of a plan's expected value, as a share of its spread
+    gap_closing: float = 0.1  # the share of another market's lead that is gone on arrival
+    gap_closing_daily: float = 0.01  # and this much more for each day of its last quote's age
     widest_gap: float = 0.5  # of the own price; a lead beyond this more likely means another grade or unit
     least_trip_gain: float = 300.0  # rupees, for the day that a trip takes
     # Believe every quote, whatever the market's premium, variety or size. Only for the backtest's upper bound.

@@ -73,6 +73,11 @@ class Futures:
         """(rows, days)"""
         return self.outlook.quantiles[rows, self._first :, MEDIAN]
 
+    def spreads(self, row: int) -> np.ndarray:
+        """(days,): a standard deviation from the second and eighth quantiles, which a wild case does not reach."""
+        quantiles = self.outlook.quantiles[row, self._first :].astype(np.float64)
+        return (quantiles[:, -2] - quantiles[:, 1]) / (2 * NORMAL_QUANTILES[-2])
+
     def chance_open(self, rows: np.ndarray) -> np.ndarray:
         """(rows, days)"""
         return opening_chances(self.outlook.recent_prices[rows], ADVICE_DAYS)[:, self._first :]
