@@ -52,7 +52,8 @@ def test_an_offer_gets_its_own_verdict():
     assert (taken.action, taken.offer.code, taken.now.likely_net) == (Action.TAKE_OFFER, Offer.TAKE_IT, 18_000)
     assert (refused.action, refused.plans[0].likely_gain) == (Action.SELL_NOW, -800)
     assert refused.offer.text == (
-        "Do not take the offer of Rs 1,750 a quintal, because it pays only Rs 17,500 in all. Ask for Rs 1,830 a quintal."
+        "Do not take the offer of Rs 1,750 a quintal, because it pays only Rs 17,500 in all. "
+        "Ask for Rs 1,830 a quintal."
     )
     assert advice_for(Market(cases=drifting(0.02)), offer=2100).offer.code is Offer.REFUSE_IT
     part = advice_for(Market(), elsewhere(price=3000, tonnes=2), offer=1900, storage=Storage.NONE).offer

@@ -31,7 +31,8 @@ class Adviser:
         if len(reach.rows):
             standing = self.standings.of(row, reach, quintals, policy)
             gains = self.first_sight(standing, now)
-            ranked = np.argsort(-gains, kind="stable")
+            # A small market loses little only because it takes little, so losses are ranked by the quintal.
+            ranked = np.argsort(-np.where(gains > 0, gains, gains / np.maximum(standing.load, 0.01)), kind="stable")
             likeliest = ranked[np.isfinite(gains[ranked])][:SHORTLIST]
             columns = standing.rows, standing.km, standing.credited, standing.commission, standing.load
             outlets += map(self._outlet, *(column[likeliest].tolist() for column in columns))

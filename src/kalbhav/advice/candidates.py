@@ -12,6 +12,8 @@ from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.standing import Standing
 from kalbhav.advice.terms import Remarks
 
+_NOT_TEMPTING = (Verdict.NOT_TRADING, Verdict.MARKET_TOO_SMALL, Verdict.UNLIKE_VARIETY)
+
 
 def list_candidates(
     futures: Futures, comparison: Comparison, standing: Standing, in_time: np.ndarray
@@ -42,7 +44,7 @@ def list_candidates(
 
 def remark_on_candidates(candidates: list[Candidate], plan: Plan, comparison: Comparison, remarks: Remarks) -> None:
     terms, least_premium = comparison.terms, comparison.policy.least_gain * comparison.now.worth
-    tempting = [each for each in candidates if each.net > plan.likely_net and each.ruled_out is not Verdict.NOT_TRADING]
+    tempting = [each for each in candidates if each.net > plan.likely_net and each.ruled_out not in _NOT_TEMPTING]
     advised = [each for each in candidates if each.series_id == plan.series_id]
     for each in advised or [each for each in tempting if each.most_quintals == comparison.quintals][:1] or tempting[:1]:
         market = each.market

@@ -48,7 +48,7 @@ class Told:
     offer: str | None  # the verdict on it
     quantity: str
     receipt: list[ReceiptRow]  # the last row is the sum
-    figures: list[Figure]  # against selling now; none where that is the advice
+    figures: list[Figure]  # against selling now, or against the offer that is turned down
     compared: str
     cautions: list[Remark]
     other_plans: list[Alternative]
@@ -75,7 +75,6 @@ def tell(
     compared = list(map(word, advice.compared))
     if not acts and any(each.code in (Compared.LATER_DAYS, Compared.OTHER_MARKETS) for each in advice.compared):
         compared.append(language.say("Nothing that was compared brings a clear gain."))
-    selling_now = Figure(language.say("Selling now brings about"), rupees(advice.now.likely_net))
     valued = {plan.series_id for plan in advice.plans}
     unvalued = [each for each in advice.candidates if each.series_id not in valued][:_OTHER_MARKETS]
     return Told(
@@ -85,13 +84,24 @@ def tell(
         offer=word(advice.offer) if advice.offer else None,
         quantity=quantity_in_words(language, advice),
         receipt=receipt_rows(language, advice, place),
-        figures=[selling_now, *_against_selling_now(language, advice.plan)] if acts else [],
+        figures=_figures(language, advice),
         compared=" ".join(compared),
         cautions=remarks(lambda code: code not in _MARKS + _QUESTIONS),
         other_plans=[_other_plan(language, plan, place) for plan in _best_others(advice)],
         other_markets=[_other_market(language, each, place) for each in unvalued],
         assumed=list(map(word, advice.defaults)),
     )
+
+
+def _figures(language: Language, advice: Advice) -> list[Figure]:
+    if advice.plan is not advice.now:
+        selling_now = Figure(language.say("Selling now brings about"), rupees(advice.now.likely_net))
+        return [selling_now, *_against_selling_now(language, advice.plan)]
+    return [
+        Figure(language.say("Chance of getting less than the offer"), _odds(language, 1 - plan.outcome.chance_worse))
+        for plan in advice.plans
+        if plan.action is Action.TAKE_OFFER
+    ]
 
 
 def _best_others(advice: Advice) -> list[Plan]:
@@ -126,13 +136,15 @@ def _other_market(language: Language, market: Candidate, place: Callable[[str], 
 
 
 def _against_selling_now(language: Language, plan: Plan) -> list[Figure]:
-    chance = plan.outcome.chance_worse
-    odds = language.say("under 1 in 10") if chance < 0.05 else language.say("{count} in 10", count=round(10 * chance))
     return [
         Figure(language.say("Likely gain over selling now"), _signed(plan.likely_gain)),
-        Figure(language.say("Chance of doing worse"), odds),
+        Figure(language.say("Chance of doing worse"), _odds(language, plan.outcome.chance_worse)),
         Figure(language.say("In a bad case (1 in 10)"), _signed(plan.outcome.bad_case)),
     ]
+
+
+def _odds(language: Language, chance: float) -> str:
+    return language.say("under 1 in 10") if chance < 0.05 else language.say("{count} in 10", count=round(10 * chance))
 
 
 def _signed(gain: int) -> str:
