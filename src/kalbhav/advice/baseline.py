@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kalbhav.advice import proceeds
 from kalbhav.advice.codes import Item
@@ -33,14 +32,14 @@ class Baseline:
     def day(self) -> int:
         return self.first_day if self.offer is None else 0
 
-    def lines(self, quintals: ArrayLike) -> dict[Item, np.ndarray]:
+    def lines(self, quintals: proceeds.Figures) -> dict[Item, np.ndarray]:
         """The receipt for selling so much of the lot now."""
         if self.offer is not None:
             return {Item.OFFER: np.multiply(quintals, self.offer)}
         sale = proceeds.sale_lines(quintals, self.market_price, 1, self._kept, self.terms.commission, self.terms)
         return sale | {Item.FREIGHT: -self.freight(quintals)}
 
-    def freight(self, quintals: ArrayLike) -> np.ndarray:
+    def freight(self, quintals: proceeds.Figures) -> np.ndarray:
         km = self.terms.market_km if self.offer is None else 0
         return proceeds.freight(km, quintals, self.terms) if km else np.zeros(np.shape(quintals))
 

@@ -192,7 +192,7 @@ class Comparison:
         if not len(options.day):
             return None
         likely = self.likely_gains(options)
-        best = options.take(likely.argmax(keepdims=True))
+        best = options.take(likely.argmax(axis=0, keepdims=True))
         gains = self.gains(best)[0]
         outlet, day, quintals = (values.item() for values in best)
         return Choice(outlet, day, quintals, float(likely.max()), float(bad_case(gains)), float(chance_worse(gains)))

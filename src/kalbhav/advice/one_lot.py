@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def _headline(plan: Plan, now: Plan, today: date) -> Note:
 
 def _offer_verdict(plan: Plan, now: Plan, other_way: Plan, baseline: Baseline) -> Note:
     offer, market = (other_way, now) if baseline.offer is None else (now, other_way)
-    values = {"price": offer.price, "offered": offer.likely_net}
+    values: dict[str, Any] = {"price": offer.price, "offered": offer.likely_net}
     if plan is offer:
         values |= {"market": market.market, "rupees": market.likely_net}
         return Note(Offer.TAKE_IT, values, form=None if baseline.market_in_time else "cash")

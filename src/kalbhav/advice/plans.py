@@ -54,7 +54,7 @@ class Planner:
         for position, option in enumerate(zip(*(values.tolist() for values in options), strict=True)):
             own_lines = {item: rupees[position] for item, rupees in lines.items()}
             verdict = Verdict.ADVISED if option == advised else verdicts[position]
-            plans.append(self._option(*option, own_lines, gains[position], verdict))
+            plans.append(self._option(option, own_lines, gains[position], verdict))
         return plans
 
     def _worth_showing(self, choice: Choice | None) -> Options:
@@ -71,7 +71,8 @@ class Planner:
         shown[best] = True
         return whole.take(shown).joined(whole.take(best[likely[best] > 0]).split())
 
-    def _option(self, index: int, day: int, quintals: float, lines: dict, gains: np.ndarray, verdict: Verdict) -> Plan:
+    def _option(self, option: tuple, lines: dict, gains: np.ndarray, verdict: Verdict) -> Plan:
+        index, day, quintals = option
         outlet, now = self._comparison.outlets[index], self._now
         if quintals < now.quintals:
             action, rest = Action.SPLIT, now.lines(now.quintals - quintals)

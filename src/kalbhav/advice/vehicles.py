@@ -28,7 +28,13 @@ class Hire(NamedTuple):
 def vehicles() -> tuple[Vehicle, ...]:
     """The smallest first."""
     return tuple(
-        Vehicle(row["vehicle"], *(float(row[name]) for name in Vehicle._fields[1:4]), row["source"] or None)
+        Vehicle(
+            row["vehicle"],
+            float(row["quintals"]),
+            float(row["rupees_a_km"]),
+            float(row["least_rupees"]),
+            row["source"] or None,
+        )
         for row in data_rows("vehicles.csv")
     )
 

@@ -73,7 +73,7 @@ def receipt_rows(language: Language, advice: Advice, place: Callable[[str], str]
         Item.OFFER: (sale(rest, now), language.say("The offer")),
         Item.FREIGHT: (language.say(COST_NAMES[Item.FREIGHT]), ", ".join(trip)),
     }
-    rows = [ReceiptRow(*words[line.code], line.rupees) for line in plan.receipt]
+    rows = [ReceiptRow(words[line.code][0], words[line.code][1], line.rupees) for line in plan.receipt]
     return [*rows, ReceiptRow(language.say("Left for you"), "", plan.likely_net)]
 
 

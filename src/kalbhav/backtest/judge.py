@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,10 +34,12 @@ class Result(NamedTuple):
 
 
 class _Place(NamedTuple):
-    row: int
-    km: float
-    credited: float
-    commission: float
+    """One market, or as arrays several."""
+
+    row: Any
+    km: Any
+    credited: Any
+    commission: Any
 
 
 class Judge:
