@@ -175,3 +175,11 @@ def test_absurd_figures_are_set_aside_even_with_no_past_and_no_peers(archive):
     archive.add(daily([30_000_000], market="Pampore").with_columns(arrivals_tonnes=1e45))
     assert archive.series().collect().select("target", "arrivals_tonnes").rows() == [(30_000_000, None)]
     assert archive.flagged().collect()["reason"].to_list() == ["unit_slip"] * 4
+
+
+@pytest.mark.parametrize(
+    ("price", "peers", "found"), [(10_400, 5300, {6: "outlier"}), (10_400, 9000, {}), (9900, 5300, {})]
+)
+def test_an_exact_doubling_is_flagged_unless_the_peers_rose_too(price, peers, found):
+    prices = daily([5250, 5200, 5170, 5300, 5250, 5200, price, 5230])
+    assert flags(cleaned(prices, neighbours([5300] * 6 + [peers] * 2))) == found

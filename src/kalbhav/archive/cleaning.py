@@ -9,7 +9,7 @@ from kalbhav.archive.identity import NAME, PRICED
 from kalbhav.quotes import QUOTE_SCHEMA
 
 # Raise it with any change to how names are joined or prices cleaned: cached series are then made anew.
-RULES = 2
+RULES = 3
 
 NON_POSITIVE = "non_positive"
 # Where a quote ends up, in the order of the steps.

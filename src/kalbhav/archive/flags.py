@@ -27,6 +27,7 @@ _FAR = 5
 _STRANGE = 10
 _OTHER_SCALE = 30
 _ROUGHLY = 1.6
+_STEADY, _IN_LINE, _EXACTLY = 1.05, 1.2, 1.0001
 
 
 def flag(quotes: pl.DataFrame) -> pl.DataFrame:
@@ -45,7 +46,8 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     # Nearly all quotes are like both their past and their peers, and need no closer look.
     usual = _near(price, recent[day], _JUMP) & ~_far(price, local[day], _FAR) & ~_far(price, national[day], _FAR)
     impossible = (price < np.log(_LOWEST_PRICE)) | (price > np.log(_HIGHEST_PRICE))
-    rows = np.flatnonzero(~usual | impossible)
+    doubled = _doubled(price, levels[day.astype(np.int64) - 1], recent[day], local[day]) & (known[day] >= _ENOUGH)
+    rows = np.flatnonzero(~usual | impossible | doubled)
     day, price = day[rows].astype(np.int64), price[rows]
     local, national, shared_move, recent = local[day], national[day], shared_move[day], recent[day]
     settled = _median_before(levels, known, day, _SETTLED)
@@ -67,9 +69,10 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     low, high = (log_of(quotes[bound].gather(rows).to_numpy()) for bound in ("min_price", "max_price"))
     out_of_bounds = (price < low - np.log(_JUMP)) | (price > high + np.log(_JUMP))
     strange = (known[day] < _ENOUGH) & ~_near(price, recent, _JUMP) & (_far(price, local, _STRANGE) | out_of_bounds)
-    faulty = other_scale | adrift | ((jump | strange) & ~explained)
+    faulty = other_scale | adrift | doubled[rows] | ((jump | strange) & ~explained)
 
-    expected = _first_known(np.where(other_scale, national, np.where(jump, recent, settled)), local, (low + high) / 2)
+    own_past = np.where(jump | doubled[rows], recent, settled)
+    expected = _first_known(np.where(other_scale, national, own_past), local, (low + high) / 2)
     powers_of_ten = np.round((price - expected) / np.log(10))
     is_slip = other_scale | ((powers_of_ten != 0) & _near(price, expected + powers_of_ten * np.log(10), _ROUGHLY))
     reasons = pl.Series(np.where(is_slip, UNIT_SLIP, OUTLIER)[faulty], dtype=pl.String)
@@ -77,6 +80,12 @@ def flag(quotes: pl.DataFrame) -> pl.DataFrame:
     blank = pl.Series(dtype=pl.UInt32).extend_constant(None, len(quotes))
     verdict = blank.scatter(rows[faulty], np.arange(len(reasons)))
     return quotes.with_columns(reason=reasons.gather(verdict), expected_price=expected_prices.gather(verdict))
+
+
+def _doubled(price: np.ndarray, previous: np.ndarray, recent: np.ndarray, local: np.ndarray) -> np.ndarray:
+    """Two entries added up: exactly twice a steady price, while the peers still stand at the old one."""
+    twice = _near(price, previous + np.log(2), _EXACTLY)
+    return twice & _near(previous, recent, _STEADY) & _near(previous, local, _IN_LINE)
 
 
 def _median_before(levels: np.ndarray, known: np.ndarray, days: np.ndarray, window: int) -> np.ndarray:
