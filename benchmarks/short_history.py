@@ -1,66 +1,56 @@
-"""Print `analog`'s WQL at 30 days with little history, over that with all of it, as Markdown.
+"""Print the starter's WQL at 30 days in a new archive, over the fallback's, and its coverage, as Markdown.
 
-Usage: python benchmarks/short_history.py DATA RUNS, with runs of analog in RUNS/<suite>/analog/
+Usage: python benchmarks/short_history.py DATA
 """
 
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from markdown_table import print_table
 
-from kalbhav.bench import Benchmark
+from kalbhav.archive import history_from_quotes
 from kalbhav.bench.metrics import band_coverage, weighted_quantile_loss
 from kalbhav.history import History
 from kalbhav.models.analog import Analog
 from kalbhav.models.checked import checked_predict
-from kalbhav.places import locate
+from kalbhav.runtime.horizon import HORIZON
+from kalbhav.sources.files import read_quotes
 
-DAYS = (10, 30, 90, 365)
-EVERY_NTH_ORIGIN = 3
-EVERY_NTH_SERIES = 3
+ORIGINS = (date(2026, 3, 1), date(2026, 3, 30))
+DAYS = (7, 21)
+CROPS = 40
 
 
-def measure(root: Path, run: Path) -> dict[tuple[str, int], tuple[float, float]]:
-    bench, trained = Benchmark(root), Analog()
-    trained.load(run / "model")
-    rows = locate(pl.read_parquet(root / "series" / "all.parquet"))
-    quoted = ~np.isnan(bench.context[:, -min(DAYS) :]).all(axis=1)
-    windows = bench.window_table.with_row_index("window").filter(
-        quoted, pl.col("origin").is_in(bench.splits.origins[::EVERY_NTH_ORIGIN])
+def scores(quotes: pl.DataFrame, whole: History, origin: date, days: int) -> list[float]:
+    """The archive holds only those days, so its cleaning has no more to go by either."""
+    young = history_from_quotes(
+        quotes.filter(pl.col("date").is_between(origin - timedelta(days), origin, "left")), origin
     )
-    windows = windows.gather_every(EVERY_NTH_SERIES)
-    forecasts: dict[tuple[str, int], list[np.ndarray]] = {}
-    for (origin,), asked in windows.group_by("origin", maintain_order=True):
-        series = asked["series_id"].to_list()
-        for days in DAYS:
-            recent = pl.col("ts") >= origin - timedelta(days)
-            young_series = History.from_frame(rows.filter(recent | ~pl.col("series_id").is_in(series)), origin)
-            young_archive, fresh = History.from_frame(rows.filter(recent), origin), Analog(cases=100_000, networks=3)
-            fresh.fit(young_archive)
-            for kind, model, history in (
-                ("A new market", trained, young_series),
-                ("A new archive", fresh, young_archive),
-            ):
-                forecasts.setdefault((kind, days), []).append(checked_predict(model, history, series).quantiles)
-    chosen = windows["window"].to_numpy()
-    actual = bench.actual[chosen]
-    found = {key: np.concatenate(parts) for key, parts in sorted(forecasts.items())}
-    found["`last_value`", 1] = bench.shipped("last_value")[chosen]
-    whole = weighted_quantile_loss(bench.read(run)[chosen], actual)
-    return {key: (weighted_quantile_loss(q, actual) / whole, band_coverage(q, actual)[0.8]) for key, q in found.items()}
+    later = whole.before(origin + timedelta(HORIZON))
+    series = sorted(set(young.active()) & set(later.active()))
+    actual, starter = later.prices(series, HORIZON), Analog()
+    starter.fit(young)
+    ours, fallback = (checked_predict(model, young, series).quantiles for model in (starter, Analog()))
+    losses = [weighted_quantile_loss(quantiles, actual) for quantiles in (ours, fallback)]
+    return [len(series), *losses, band_coverage(ours, actual)[0.8]]
 
 
-def main(data: Path, runs: Path) -> None:
-    suites = sorted((data / "suites").iterdir(), reverse=True)
-    results = [measure(suite, runs / suite.name / "analog") for suite in suites]
-    rows = [[*key, *("{:.2f}, covering {:.0%}".format(*result[key]) for result in results)] for key in results[0]]
-    print_table(["Case", "Days of history", *(suite.name for suite in suites)], rows)
+def main(data: Path) -> None:
+    quotes = read_quotes(data / "prices" / "national-2026-spring.parquet")
+    crops = quotes["commodity"].value_counts().sort("count", "commodity").tail(CROPS)["commodity"]
+    quotes = quotes.filter(pl.col("commodity").is_in(crops.implode()))
+    whole, rows = history_from_quotes(quotes), []
+    for days in DAYS:
+        windows, ours, fallback, covered = np.array([scores(quotes, whole, origin, days) for origin in ORIGINS]).T
+        ratio = ours.mean() / fallback.mean()
+        rows.append([days, f"{windows.sum():,.0f}", f"{ours.mean():.4f}", f"{ratio:.3f}", f"{covered.mean():.1%}"])
+    print_table(["Days of history", "Windows", "WQL", "Over the fallback's", "80% range covers"], rows)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]))

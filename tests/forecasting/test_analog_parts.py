@@ -8,7 +8,6 @@ from kalbhav.history import History
 from kalbhav.models.analog import kernels, network
 from kalbhav.models.analog.calibration import excess_misses
 from kalbhav.models.analog.features import FAMILIES, compute_features
-from kalbhav.models.analog.forest import grow_forest
 from kalbhav.models.analog.moments import Moments, quoted_around
 from kalbhav.places import locate
 from tests.invented import simulated_rows
@@ -101,13 +100,11 @@ def test_gradients_match_differences_of_the_pinball_loss():
             assert (loss() - before) / 1e-6 == pytest.approx(gradient[cell], abs=1e-3)
 
 
-def test_a_point_falls_in_the_leaf_that_holds_it_among_near_ones():
-    points = np.random.default_rng(0).normal(size=(1024, 3))
-    forest, members = grow_forest(points, 4, 16, 0)
-    leaves = forest.leaves(points)
-    # The one point on each threshold may fall either way.
-    assert (members[leaves] == np.arange(1024)[:, None, None]).any(axis=2).mean() > 0.92
-    assert np.abs(points[members[leaves]] - points[:, None, None]).mean() < 0.5 * np.abs(points - points[::-1]).mean()
+def test_group_means_match_plain_ones(gappy):
+    means, counts = kernels.group_means(gappy, np.array([1, 0, 1]))
+    both = np.ma.masked_invalid(gappy[[0, 2]])
+    np.testing.assert_allclose(means, [gappy[1], both.mean(axis=0).filled(np.nan)], rtol=1e-6)
+    assert counts[1].tolist() == both.count(axis=0).tolist()
 
 
 def test_misses_count_only_traded_days_and_the_first_week_apart():

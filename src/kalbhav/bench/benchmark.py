@@ -116,7 +116,8 @@ class Benchmark:
         """What training may see: no row from the first origin on, and none from a held-out state."""
         origin = self.splits.origins[0]
         source = self._source.before(origin).without(self.series.filter("heldout")["series_id"].to_list())
-        return History(origin, self._located.filter(~pl.col("heldout")), source, covariates, self.splits.simulated)
+        series = self._located.filter(~pl.col("heldout"))
+        return History(origin, series, source, covariates, self.splits.simulated, tuple(self.splits.heldout_states))
 
     def read(self, submission: str | Path) -> np.ndarray:
         """(windows, 30, 9) from a submission's file or folder, which is checked."""

@@ -39,7 +39,12 @@ def train(context: typer.Context, model: ModelName = "analog", settings: ModelSe
     trained = forecaster.train(model, parse_settings(settings))
     if forecaster.history.simulated:
         print(SIMULATED_NOTICE)
-    print(f"Trained {model} on the prices before {trained.origin} of {len(forecaster.history.series):,} series.")
+    prices = f"the prices before {trained.origin} of {len(forecaster.history.series):,} series"
+    print(
+        f"The starter model stays: none trained on {prices} does as well yet."
+        if trained.is_starter
+        else f"Trained {model} on {prices}."
+    )
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""Forecasts from a home folder, training first where no stored model will do."""
+"""Forecasts from a home folder, with the starter or after training where no stored model will do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Forecaster:
 
     @cached_property
     def model(self) -> Model:
-        return self.ready(self.name, self.settings).model
+        return self._at_hand(self.name, self.settings)
 
     def outlook(self, series: Sequence[str] | None = None, *, with_cases: bool = False) -> Outlook:
         """`with_cases` adds the default model's cases if the chosen one has none to show."""
@@ -52,7 +52,7 @@ class Forecaster:
         if series is not None and not can_forecast(self.history, series):
             return make_outlook(self.name, create_model("last_value"), self.history, [])
         lacks_cases = with_cases and not case_model_of(self.model)
-        companion = cast(CaseModel, self.ready(DEFAULT_MODEL).model) if lacks_cases else None
+        companion = cast(CaseModel, self._at_hand(DEFAULT_MODEL)) if lacks_cases else None
         return make_outlook(self.name, self.model, self.history, series, companion)
 
     def explained(self, series: Sequence[str]) -> Outlook:
@@ -108,6 +108,15 @@ class Forecaster:
     @cached_property
     def _is_latest(self) -> bool:
         return self.origin is None or self.origin == self._archive.default_origin()
+
+    def _at_hand(self, name: str, settings: dict[str, Any] | None = None) -> Model:
+        """A home that has learnt nothing yet does not wait for training, if the model can start without."""
+        stored = self._store.find(name, date.max) or self._stored_side_model(name, settings)
+        if not settings and (stored is None or stored.learnt_nothing):
+            model = create_model(name)
+            if model.start(self.history):
+                return model
+        return self.ready(name, settings).model
 
     def _is_published(self, name: str) -> bool:
         """Whether this home's releases rest on that model, as their own or for their cases."""

@@ -11,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.models import DEFAULT_MODEL, Model, create_model
-from kalbhav.models.base import full_settings, overrides
+from kalbhav.models import DEFAULT_MODEL, CaseModel, Model, create_model
+from kalbhav.models.base import UNTRAINED, full_settings, overrides
 from kalbhav.runtime.stored import Format
 
 _FORMAT = Format("model", 1, "Delete that folder, then run `kalbhav train`.")
@@ -31,6 +31,10 @@ class Trained:
     settings: dict[str, Any] = field(default_factory=dict)  # as given; the model may report more
     folder: Path | None = None  # where it is stored, if it is
 
+    @property
+    def is_starter(self) -> bool:
+        return isinstance(self.model, CaseModel) and self.model.uses_starter
+
 
 @dataclass(frozen=True)
 class StoredModel:
@@ -48,7 +52,7 @@ class StoredModel:
     @property
     def learnt_nothing(self) -> bool:
         """The default model found too few cases. Any import may mend that, and another try costs little."""
-        return self.name == DEFAULT_MODEL and self.is_blank
+        return self.name == DEFAULT_MODEL and (self.is_blank or (self.folder / _FITTED / UNTRAINED).exists())
 
     def is_outgrown(self, history: History) -> bool:
         return series_days(history) > _OUTGROWN * self.series_days or (history.origin - self.origin).days > _OLDEST_DAYS

@@ -101,6 +101,7 @@ class History:
     _source: PriceSource = field(repr=False)
     _covariates: Covariates | None = field(default=None, repr=False)
     simulated: bool = False
+    heldout_states: tuple[str, ...] = ()  # a model fitted on this history must not have learnt from them elsewhere
 
     def __post_init__(self) -> None:
         known = self.series.select(SERIES_SCHEMA.names()).filter(pl.col("first_day") < self.origin)
@@ -137,7 +138,8 @@ class History:
         return replace(self, series=self.series.filter(condition))
 
     def without_states(self, states: Collection[str]) -> "History":
-        return self.where(~pl.col("state").is_in(list(states)))
+        kept = self.where(~pl.col("state").is_in(list(states)))
+        return replace(kept, heldout_states=(*self.heldout_states, *states))
 
     def with_covariates(self, covariates: Covariates | None) -> "History":
         return replace(self, _covariates=covariates)

@@ -13,6 +13,9 @@ from kalbhav.evidence import Support
 from kalbhav.evidence.reasons import Influence
 from kalbhav.history import History
 
+# The one file saved by a model that has learnt nothing from its history, and answers with what it was shipped with.
+UNTRAINED = "untrained"
+
 
 class Model(ABC):
     """Only `predict` is required. The constructor takes the model's settings as keywords, all with defaults."""
@@ -26,6 +29,10 @@ class Model(ABC):
 
     def fit(self, history: History) -> None:  # noqa: B027
         """Learn from a history."""
+
+    def start(self, history: History) -> bool:
+        """Get ready to forecast a history with no training, in place of `fit`. False if that cannot be done."""
+        return False
 
     def settings(self) -> dict[str, Any]:
         """The constructor's keywords that make this model again, as JSON values."""
@@ -56,6 +63,11 @@ class CaseModel(Model):
     """A model whose forecast is exactly the weighted quantiles of past cases, which it can show."""
 
     case_share = 1.0
+
+    @property
+    def uses_starter(self) -> bool:
+        """Whether it rests on what was learnt from other prices, and shipped in the package."""
+        return False
 
     @abstractmethod
     def support(self, history: History, series: Sequence[str]) -> Support: ...

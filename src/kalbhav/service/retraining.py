@@ -29,7 +29,11 @@ def current_model(
     if stored is None or stored.learnt_nothing:
         note(f"Training {name} first, on the prices before {history.origin}.")
         first = store.keep(train(name, history, model_settings))
-        report.notes.append(f"Trained the first {name}, on the prices before {history.origin}.")
+        report.notes.append(
+            "The starter model forecasts, until one that learns from this archive does as well."
+            if first.is_starter
+            else f"Trained the first {name}, on the prices before {history.origin}."
+        )
         return first
 
     incumbent = stored.load(history)

@@ -1,12 +1,13 @@
 """Chooses the levels at which a series' cases are read. Values never move, so the evidence stays exact.
 
-A forest's cases come from a few past booms and crashes, so their quantiles are noisy, and too narrow in a market that
+A series' cases come from a few past booms and crashes, so their quantiles are noisy, and too narrow in a market that
 is on the move. The levels lean towards the networks' quantiles, and widen by how much the price is expected to move
 and by how often the ranges of the commodity's last weeks have missed.
 """
 
 import zlib
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +16,28 @@ from kalbhav.models.analog.moments import quoted_around
 from kalbhav.models.case_quantiles import Distribution
 from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 
-_NETWORK_SHARE = 0.7
 _EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin
 _CHECKED_SERIES = 48
 # The days that share a miss rate, and for each how many days of outcomes the nominal rate counts as.
 _FIRST_WEEK = np.arange(HORIZON) < 7
 _NOMINAL_MISS_RATE = 0.2
 _NOMINAL_DAYS = 400
-# The logarithm of the stretch: at rest, for each unit of expected move over the range's width, and of excess misses.
-_AT_REST = np.where(_FIRST_WEEK, 0.04, 0.01)
-_PER_MOVE = 0.3
-_PER_MISS = 1.3
+
+
+class Leaning(NamedTuple):
+    network_share: float
+    # The logarithm of the stretch: at rest, in the first week and after it; for each unit of expected move over the
+    # range's width; and for each unit of excess misses.
+    at_rest: tuple[float, float]
+    per_move: float
+    per_miss: float
+    # Blurring shrinks the networks' moves, and mirroring hides that prices overshoot upwards. These give some back.
+    move_factor: float = 1
+    upper_share: float = 0
+
+
+LEANING = Leaning(0.8, (0.03, 0.0), 0.35, 1.8, 1.05, 0.04)
+FORMAT_1_LEANING = Leaning(0.7, (0.04, 0.01), 0.3, 1.3)
 
 
 def earlier_forecasts(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
@@ -48,17 +60,21 @@ def excess_misses(quantiles: np.ndarray, changes: np.ndarray) -> np.ndarray:
     return rates
 
 
-def calibration(guide: np.ndarray, misses: np.ndarray) -> Callable[[np.ndarray, Distribution], np.ndarray]:
+def calibration(
+    guide: np.ndarray, misses: np.ndarray, leaning: Leaning
+) -> Callable[[np.ndarray, Distribution], np.ndarray]:
     """From the networks' (series, 30, 9) changes in log price and each series' excess misses, for `summarise`."""
+    share, at_rest = leaning.network_share, np.where(_FIRST_WEEK, *leaning.at_rest)
+    sides = 1 + leaning.upper_share * np.sign(np.array(QUANTILES) - 0.5)
 
     def levels(rows: np.ndarray, cases: Distribution) -> np.ndarray:
         own = guide[rows]
         move = np.abs(own[..., MEDIAN]) / np.maximum(own[..., -1] - own[..., 0], 1e-3)
-        stretch = np.exp(_AT_REST + _PER_MOVE * np.minimum(move, 1) + _PER_MISS * misses[rows])[..., None]
+        stretch = np.exp(at_rest + leaning.per_move * np.minimum(move, 1) + leaning.per_miss * misses[rows])[..., None]
         nominal = np.broadcast_to(QUANTILES, own.shape)
-        target = _NETWORK_SHARE * own + (1 - _NETWORK_SHARE) * np.log(cases.outcomes_at(nominal))
+        target = share * own + (1 - share) * np.log(cases.outcomes_at(nominal))
         median = target[..., MEDIAN, None]
-        wanted = cases.levels_at(np.exp(median + (target - median) * stretch))
+        wanted = cases.levels_at(np.exp(leaning.move_factor * median + (target - median) * stretch * sides))
         # The networks cannot express a price that stays exactly put, so the more cases did, the less the levels move.
         below, not_above = cases.shares_at_last_price()
         return wanted + (not_above - below)[..., None] * (nominal - wanted)

@@ -115,3 +115,17 @@ def window_means(values: np.ndarray, span: int) -> np.ndarray:
             own_counts[day] = count = count + own_counts[day]
             means[row, day] = (total - totals[day]) / (count - counts[day])
     return means
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def group_means(values: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each (groups, days): the mean of the day's values in each group of series, and how many there were."""
+    shape = (group.max() + 1, values.shape[1])
+    totals, counts = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    for row in range(len(values)):
+        own, total, count = values[row], totals[group[row]], counts[group[row]]
+        for day in range(len(own)):
+            value = own[day]
+            total[day] += value if value == value else np.float32(0)
+            count[day] += np.float32(value == value)
+    return totals / counts, counts

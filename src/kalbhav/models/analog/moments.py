@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from kalbhav.evidence import LEAD_UP_DAYS
 from kalbhav.history import History, Panel
 from kalbhav.models.analog.kernels import MEMORY_DAYS, carried, decayed_means, recent_days
 from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON
@@ -65,6 +66,11 @@ class Moments:
     @cached_property
     def last_price(self) -> np.ndarray:
         return self.panel.price[self.rows, self.quote_days[:, 0] + self.skipped]
+
+    @cached_property
+    def lead_up(self) -> np.ndarray:
+        """The days before each moment as a case table holds them."""
+        return np.minimum(self.ratios(-LEAD_UP_DAYS, 0), np.finfo(np.float16).max).astype(np.float16)
 
     def ratios(self, first: int, end: int) -> np.ndarray:
         """(moments, end - first): prices from `first` days after each moment, over its last price. Not for features."""

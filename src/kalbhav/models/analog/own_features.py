@@ -57,6 +57,8 @@ def _add_reporting(features: FeatureSet, moments: Moments) -> None:
     features.add("age", np.log(moments.days - moments.quote_days[:, 0]))
     features.add("previous gap", np.log1p(moments.quote_days[:, 0] - moments.quote_days[:, 1]))
     counts = np.cumsum(~np.isnan(moments.log_prices), axis=1, dtype=np.int16)
+    known = moments.days - (counts > 0).argmax(axis=1)[moments.rows]
+    features.add("days known", np.log(np.minimum(known, 60)))
     for days in (14, 90, 365):
         features.add(
             f"quotes in {days}", np.log1p(moments.ago(counts, 1) - np.nan_to_num(moments.ago(counts, days + 1)))

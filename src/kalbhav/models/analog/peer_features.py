@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.models.analog.feature_set import FeatureSet, Trait
-from kalbhav.models.analog.kernels import carried, decayed_means, level_index, window_means
+from kalbhav.models.analog.kernels import carried, decayed_means, group_means, level_index, window_means
 from kalbhav.models.analog.moments import CARRY_DAYS, Moments, delayed, lookup, shrunk_mean, years_back
 
 SEASON_YEARS = 6
@@ -26,6 +26,7 @@ def add_peers(features: FeatureSet, moments: Moments, *, seasons: bool) -> None:
         level = _Level(name, np.stack([level_index(np.ascontiguousarray(prices.T)) for prices in members]), group)
         _add_moves(features, moments, level)
         _add_gaps(features, moments, level)
+        _add_crowd(features, moments, level)
         if seasons:
             _add_seasons(features, moments, level)
         if name == "nation":
@@ -95,6 +96,21 @@ def _add_gaps(features: FeatureSet, moments: Moments, level: _Level) -> None:
     own_weekly = np.clip(moments.log_prices - delayed(moments.carried_prices, 7), -0.5, 0.5)
     following = moments.means(own_weekly * np.sign(weekly), (120,))[120]
     features.add(f"{name} following", following / np.exp(features.values[f"{name} volatility"]))
+
+
+def _add_crowd(features: FeatureSet, moments: Moments, level: _Level) -> None:
+    """What the peers say of a series with no past of its own: how lively such prices are, and where they stand."""
+    name = level.name
+    groups, days, back = _group_days(moments, level)
+
+    def lately(daily: np.ndarray) -> np.ndarray:
+        return decayed_means(daily, groups, days, np.array([7.0]))[back, 0]
+
+    sizes = np.minimum(np.abs(moments.steps), np.float32(0.3))
+    features.add_size(f"{name} steps", lately(group_means(sizes, level.group)[0]), Trait.SHARED)
+    price, reports = group_means(moments.log_prices, level.group)
+    features.add_move(f"{name} price gap", np.clip(lately(price) - moments.last, -1, 1))
+    features.add(f"{name} reports", np.log1p(np.minimum(lately(np.where(reports > 0, reports, np.nan)), 20)))
 
 
 def _add_seasons(features: FeatureSet, moments: Moments, level: _Level) -> None:
