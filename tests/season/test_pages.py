@@ -37,3 +37,9 @@ def test_the_static_site_has_the_pages_that_have_something_to_show(published_hom
     write_site(published_home, tmp_path, ["hi"])
     written = {crop for crop, listing in at_yard_a.items() if (tmp_path / f"hi/season/{listing.slug}.html").exists()}
     assert written == {"Onion", "Wheat", "Tomato"}
+
+
+def test_the_forecast_shows_the_yardsticks_and_leads_to_the_season(client, at_yard_a):
+    wheat, young = (parsed(client.get(f"/en/forecast/{at_yard_a[crop].slug}.html")) for crop in ("Wheat", "Ajwan"))
+    assert all(words in shown(wheat) for words in ("support price of ₹2,585", "A year ago", "The coming months"))
+    assert not young.xpath("//a[contains(@href, 'season/')]")

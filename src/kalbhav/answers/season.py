@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from kalbhav.answers.credit import credit
+from kalbhav.answers.facts import STEADY_HIGH
 from kalbhav.answers.language.catalogs import N_, SOURCE_LANGUAGE, Language
 from kalbhav.answers.yardsticks import floor_of
 from kalbhav.names.staples import staple_of
@@ -36,11 +37,14 @@ class MonthAhead:
     low: float
     likely: float
     high: float
-    years_higher: int  # the past years in which the crop's price had risen by then
+    years_higher: int  # the past years in which the crop's price was up by then
 
 
 def months_ahead(season: SeasonOutlook, row: int) -> list[MonthAhead]:
-    prices, higher = season.quantiles[row].tolist(), np.count_nonzero(season.past_years(row).paths > 1, axis=0).tolist()
+    prices, higher = (
+        season.quantiles[row].tolist(),
+        np.count_nonzero(season.past_years(row).paths > STEADY_HIGH, axis=0).tolist(),
+    )
     return [
         MonthAhead(
             week, middle_of(season.origin, week), *(prices[week - 1][q] for q in (0, MEDIAN, -1)), higher[week - 1]

@@ -40,7 +40,6 @@ def months_chart(listing: Listing, months: Sequence[MonthAhead], floor: float | 
 @dataclass(frozen=True, slots=True)
 class YearsChart:
     path: str  # broken where a month had no quote
-    last: Mark
     gridlines: list[Mark]
     ticks: list[tuple[int, date]]
     in_years: bool  # whether the ticks are years, or else months
@@ -57,4 +56,4 @@ def years_chart(monthly: Sequence[tuple[date, float]]) -> YearsChart:
     ticks = [
         (frame.x(month), date(month // 12, month % 12 + 1, 1)) for month in marks[:: -(-len(marks) // _MOST_LABELS)]
     ]
-    return YearsChart(path, frame.mark(*points[-1]), frame.gridlines(), ticks, in_years)
+    return YearsChart(path, frame.gridlines(), ticks, in_years)

@@ -10,6 +10,7 @@ from kalbhav.answers.why import crop_shares, outcomes, telling_cases
 from kalbhav.release import TRACKED_DAYS, Score, overall_record, series_record
 from kalbhav.runtime.home import Home
 from kalbhav.web import charts
+from kalbhav.web.pages import season
 from kalbhav.web.rendering import Page
 
 _NEIGHBOURS = 5
@@ -32,7 +33,7 @@ def forecast(catalog: Catalog, listing: Listing, today: date, site: str | None =
         "neighbours": catalog.neighbours(listing, _NEIGHBOURS, _NEARBY_KM),
         "similar": [other for other in map(catalog.series, listing.similar_series) if other],
     }
-    return Page("forecast", f"forecast/{listing.slug}.html", values)
+    return Page("forecast", f"forecast/{listing.slug}.html", values | season.summary(catalog, listing))
 
 
 def why(catalog: Catalog, listing: Listing, today: date) -> Page:
