@@ -14,7 +14,7 @@ from kalbhav.advice.policy import Policy
 from tests.advice.invented import MONDAY, Market, codes, day, drifting, elsewhere, outlook_of, values_of, wandering
 
 FREE = Lot(10, fee=0, loss_percent=0, commission_percent=0)
-TRUSTING = Policy(forecast_error=0, gap_closing=0, gap_closing_daily=0, most_chance_worse=0.25)
+TRUSTING = Policy(forecast_error=0, waiting_error=0, gap_closing=0, gap_closing_daily=0, most_chance_worse=0.25)
 RISING = drifting(0.02)
 
 

@@ -59,7 +59,9 @@ def search_slowly(outlook, lot, policy):
 
 
 def test_small_cases_match_brute_force():
-    policy = Policy(most_chance_worse=0.35, forecast_error=0, gap_closing=0, gap_closing_daily=0, widest_gap=9)
+    policy = Policy(
+        most_chance_worse=0.35, forecast_error=0, waiting_error=0, gap_closing=0, gap_closing_daily=0, widest_gap=9
+    )
     actions = set()
     for seed in range(60):
         random = np.random.default_rng(seed)

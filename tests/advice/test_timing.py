@@ -42,6 +42,21 @@ def test_a_shut_market_is_not_sold_at_now():
     assert advice.now.costs["loss"] == round(20_000 * (1 - 0.9981**6))
 
 
+def test_a_market_that_has_fallen_silent_is_given_no_day():
+    assert advice_for(Market(silent_days=6)).headline.text.startswith("Sell at Home when it next trades.")
+
+
+def test_a_lead_over_an_old_price_at_home_counts_for_less():
+    fresh, old = (advice_for(Market(silent_days=days), elsewhere(), storage=Storage.NONE) for days in (0, 6))
+    assert fresh.likely_gain > old.likely_gain > 0
+
+
+def test_nobody_waits_weeks_for_a_few_rupees_more():
+    assert (
+        advice_for(Market(commodity="Wheat"), elsewhere(cases=drifting(0.0005), commodity="Wheat")).plan.day == MONDAY
+    )
+
+
 @pytest.mark.parametrize("home", [WEEKLY, Market(silent_days=6)])
 def test_a_farmer_who_needs_cash_before_the_market_opens_takes_even_a_low_offer(home):
     advice = advice_for(home, cash_by=MONDAY, offer=1500)

@@ -13,7 +13,7 @@ from kalbhav.advice.scenarios import Futures
 from tests.advice.invented import Market, codes, elsewhere, outlook_of, values_of, wandering
 
 LOT = Lot(10, Storage.NONE, commission_percent=0)
-TRUSTING = Policy(forecast_error=0, gap_closing=0, gap_closing_daily=0)
+TRUSTING = Policy(forecast_error=0, waiting_error=0, gap_closing=0, gap_closing_daily=0)
 FARE = 65 * 21
 
 

@@ -26,6 +26,7 @@ class Baseline:
     market_price: float  # likely, on `first_day`
     market_prices: np.ndarray  # (futures,)
     market_in_time: bool  # for the money
+    day_is_known: bool  # false for a market that has fallen silent or keeps no regular day
     offer: float | None = None  # if it is taken
 
     @property
@@ -78,13 +79,18 @@ def find_baseline(
 ) -> Baseline:
     """`earliest` is the first day on which the lot can reach its own market."""
     scenarios, earliest = futures.scenarios(row), min(earliest, futures.days - 1)
-    day = earliest + int((scenarios.chance_open[earliest:] >= TRADING_DAY_CHANCE).argmax())
+    trades = scenarios.chance_open[earliest:] >= TRADING_DAY_CHANCE
+    # A market with no regular day is given its usual wait.
+    wait = trades.argmax() if trades.any() else min(np.median(scenarios.sales.delay[earliest]), _WEEK - 1)
+    day = min(earliest + int(wait), futures.days - 1)
+    is_silent = bool(futures.is_silent(np.array([row]))[0])
     cash_day = futures.days + _WEEK if terms.cash_day is None else terms.cash_day
-    in_time = day <= cash_day and not (cash_day < _WEEK and futures.is_silent(np.array([row]))[0])
+    in_time = day <= cash_day and not (cash_day < _WEEK and is_silent)
     last_day = min(terms.last_day, futures.days - 1)
     price = round(float(futures.middle_prices(np.array([row]))[0, day]))
+    is_known = bool(trades.any()) and not is_silent
     # A lot that must wait for its own market can wait as long for another.
-    market = Baseline(quintals, terms, day, max(last_day, day), price, scenarios.sales.price[day], in_time)
+    market = Baseline(quintals, terms, day, max(last_day, day), price, scenarios.sales.price[day], in_time, is_known)
     if offer is None:
         return market
     if not in_time or (day + scenarios.sales.delay[day] <= cash_day).mean() < CHANCE_IN_TIME:

@@ -106,7 +106,8 @@ class Comparison:
         self._share = np.outer(self._credited * (1 - self._commission), self._kept)  # of the price, that is paid out
         takings = self._price * self._share
         self._allowance = policy.luck_allowance(spread * self._share, markets * len(days))
-        self._allowance += policy.gap_allowance(takings, takings[0], ages[:, None])
+        self._allowance += policy.gap_allowance(takings, takings[0], np.maximum(ages, ages[0])[:, None])
+        self._allowance += policy.waiting_error * np.maximum(days - now.first_day, 0) * takings
         self._allowance[0, : now.first_day + 1] = 0
 
     def whole_lot(self) -> Options:

@@ -14,6 +14,7 @@ SENTENCES: dict[str, str] = {
     **trip.SENTENCES,
     Action.SELL_NOW: "Sell now at {market}.",
     f"{Action.SELL_NOW}.later": "Sell at {market} on {day}, the first day that you can.",
+    f"{Action.SELL_NOW}.unsure": "Sell at {market} when it next trades. Ask first whether it is open.",
     Action.TAKE_OFFER: "Take the offer of Rs {rupees} a quintal.",
     Action.HOLD: "Store it, and sell at {market} on {day}.",
     Action.TRAVEL: "Take it to {market}, {km} km away, and sell on {day}.",

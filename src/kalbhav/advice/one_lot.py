@@ -67,7 +67,7 @@ def advise(
     remark_on_candidates(candidates, plan, comparison, remarks)
     _state_travel_defaults(lot, plan, candidates, remarks)
     return Advice(
-        headline=_headline(plan, selling_now, futures.today),
+        headline=_headline(plan, selling_now, futures.today, comparison.now.day_is_known),
         action=plan.action,
         **vars(plan.outcome),
         **{name: series[name] for name in ("series_id", "state", "market", "commodity", "variety", "last_day")},
@@ -90,11 +90,13 @@ def advise(
     )
 
 
-def _headline(plan: Plan, now: Plan, today: date) -> Note:
+def _headline(plan: Plan, now: Plan, today: date, day_is_known: bool) -> Note:
     if plan.action is Action.TAKE_OFFER:
         return note(plan.action, rupees=plan.price)
     values = {"market": plan.market, "day": plan.day, "km": plan.km, "quintals": plan.quintals}
     values |= {"quintals_now": round(now.quintals - plan.quintals, 4), "own_market": now.market, "first_day": now.day}
+    if plan.action is Action.SELL_NOW and not day_is_known:
+        return Note(plan.action, values, form="unsure")
     is_trip = plan.action is Action.SPLIT and plan.series_id != now.series_id
     is_later = plan.action in (Action.SELL_NOW, Action.SPLIT) and now.day > today
     return Note(plan.action, values, form="_".join(["trip"] * is_trip + ["later"] * is_later) or None)
