@@ -1,6 +1,6 @@
 """One origin's forecasts with their evidence: what commands print, releases store, and pages and advice read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -37,6 +37,7 @@ class Outlook:
     support: Support | None
     evidence_model: str | None  # whose cases `support` holds; it differs from `model` when that has none to show
     case_share: float = 1.0  # how much of the forecast those cases make: less than 1 for a blend, 0 if only carried
+    starter: bool = field(default=False, kw_only=True)  # by the shipped model, which learnt from other prices
 
     def row(self, series_id: str) -> int | None:
         return self._rows.get(series_id)

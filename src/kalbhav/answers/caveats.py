@@ -8,7 +8,7 @@ from typing import Any, Literal
 from kalbhav.answers.language.catalogs import N_, Language
 from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, Outlook
 
-Caveat = Literal["old_price", "few_prices", "odd_price", "rough", "estimate", "retail"]
+Caveat = Literal["old_price", "few_prices", "odd_price", "rough", "estimate", "retail", "starter"]
 
 OLD_AFTER_DAYS = 7  # so that a weekly market is not old on the eve of its day
 FEW_QUOTES = 3
@@ -20,6 +20,7 @@ _LABELS: dict[Caveat, str] = {
     "rough": N_("Rough forecast"),
     "estimate": N_("Estimate"),
     "retail": N_("Retail"),
+    "starter": N_("Starter model"),
 }
 _SENTENCES: dict[Caveat, str] = {
     "old_price": N_("Old price: the last one here is from {date}. Ask for today's price before you decide."),
@@ -29,6 +30,10 @@ _SENTENCES: dict[Caveat, str] = {
         "Estimate: this market is not in Agmarknet. Its price is worked out from local surveys and similar markets."
     ),
     "retail": N_("Retail market: these are prices paid by shoppers, not wholesale prices."),
+    "starter": N_(
+        "Starter model: this forecast rests on what was learnt from older prices across India. It is not yet trained "
+        "on the prices here."
+    ),
 }
 
 
@@ -42,6 +47,7 @@ def caveats_of(outlook: Outlook, row: int, series: Mapping[str, Any]) -> tuple[C
         "rough": series["method"] == BY_FALLBACK,
         "estimate": estimated,
         "retail": series["retail"],
+        "starter": outlook.starter and series["method"] != BY_FALLBACK,
     }
     return tuple(caveat for caveat, does in applies.items() if does)
 

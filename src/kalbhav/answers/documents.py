@@ -72,6 +72,7 @@ def _heading(outlook: Outlook) -> dict[str, Any]:
         "origin": outlook.origin,
         "model": outlook.model,
         "simulated": outlook.simulated,
+        "starter": outlook.starter,
         "credit": credit(outlook.simulated),
         "unit": f"Rs per {shared_unit(outlook)}",
         "quantile_levels": QUANTILES,

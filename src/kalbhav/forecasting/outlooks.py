@@ -77,6 +77,7 @@ def make_outlook(
         support,
         evidence_model,
         model.case_share,
+        starter=bool(explainer and explainer.uses_starter),
     )
 
 

@@ -92,6 +92,7 @@ def write_release(
         "evidence_model": outlook.evidence_model,
         "case_share": outlook.case_share,
         "simulated": outlook.simulated,
+        "starter": outlook.starter,
         "case_table": support.table.fingerprint if support else None,
         "made_from": made_from,
         "added_support_prices": support_prices.added if support_prices else [],
@@ -134,6 +135,7 @@ def read_release(home: Home, release_id: str) -> Release:
         support=support,
         evidence_model=details["evidence_model"],
         case_share=details.get("case_share", 1.0),
+        starter=details.get("starter", False),
         **{name: mapped(name) for name in _ARRAYS},
     )
     redirects = json.loads((folder / "redirects.json").read_bytes())
