@@ -30,7 +30,7 @@ def append(archive: Path, batches: Sequence[Batch], parts: Iterable[Iterable[pl.
     number, live = entry.number, entry.kind == FETCH
     holdings = Holdings.of(batches)
     if not live:
-        holdings.from_files.append(number)
+        holdings = replace(holdings, from_files=[*holdings.from_files, number])
     sources = set(rows_by_source(batches))
     stored_spans = spans_of([*batches, *(batch.repeats for batch in batches if batch.repeats)])
     # A missing batch may be put back, and may have any of these keys.

@@ -51,9 +51,8 @@ def back_up(home: Home, folder: Path) -> None:
             live += filter(None, [home.releases / release_id, case_table_of(home, home.releases / release_id)])
         # Damage would otherwise be copied under fresh checksums, and pass for sound.
         archive.verify()
-        for stored in [*_within(home.models), *live]:
-            if not stored.is_file():
-                verify_folder(stored, _WITHOUT_IT)
+        for stored in [*_with_checksums(home.models), *live]:
+            verify_folder(stored, _WITHOUT_IT)
         for month in month_paths(home):
             read_month(month)
         for path in _files(*_stores(home), *live):
@@ -112,6 +111,12 @@ def _has_its_own(home: Home, database: Database, saved: Home, tables: Database) 
 
 def _within(folder: Path) -> list[Path]:
     return [path for path in folder.glob("*") if not path.name.startswith(DRAFT_PREFIX) and path.suffix != ".lock"]
+
+
+def _with_checksums(folder: Path) -> Iterator[Path]:
+    """The outermost folders that have a manifest, which covers all within them."""
+    for inner in filter(Path.is_dir, _within(folder)):
+        yield from [inner] if (inner / MANIFEST).exists() else _with_checksums(inner)
 
 
 def _files(*paths: Path) -> Iterator[Path]:

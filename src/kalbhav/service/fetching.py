@@ -65,7 +65,7 @@ def fetch_quotes(
 def reopen_days(home: Home, fetch: Entry) -> None:
     """Have the days of a withdrawn fetch asked for again."""
     table = schema.fetched_days
-    days = table.c.day.between(*(date.fromisoformat(str(day)) for day in (fetch.first_day, fetch.last_day)))
+    days = table.c.day.between(date.fromisoformat(str(fetch.first_day)), date.fromisoformat(str(fetch.last_day)))
     with Database(home).writing() as connection:
         of_its_source = table.c.source.in_(list(fetch.rows_by_source))
         connection.execute(table.update().where(days, of_its_source).values(complete=False, rows=0))

@@ -16,7 +16,8 @@ _SCORE_LINE = "  {days_ahead:2} {unit} ahead  {scored:10,}  {coverage:16.1%}  {e
 
 
 def overview(home: Home) -> dict[str, Any]:
-    archive = Archive(home).summary() | {"warnings": Archive(home).warnings()}
+    archive = Archive(home).summary()
+    archive["warnings"] = Archive(home).warnings()
     archive["age_days"] = archive["last_day"] and (clock.today() - date.fromisoformat(archive["last_day"])).days
     document: dict[str, Any] = {"home": str(home.root), "simulated": archive["simulated"], "archive": archive}
     document |= status(home)
