@@ -214,15 +214,16 @@ import resource, signal, sys
 from kalbhav.cli.main import main
 
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)
 main(["--home", sys.argv[1], "import", sys.argv[2]])
 """
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
-def test_an_import_whose_writes_the_system_refuses_ends_in_one_line(archive, home, tmp_path):
-    eventful_quotes().write_parquet(tmp_path / "new.parquet")
-    command = [sys.executable, "-B", "-c", _CRAMPED_IMPORT, home.root, tmp_path / "new.parquet"]
+@pytest.mark.parametrize("room", ["100", "5000"], ids=["none", "little"])
+def test_an_import_whose_writes_the_system_refuses_ends_in_one_line(archive, home, tmp_path, room):
+    daily(range(900, 1300)).write_parquet(tmp_path / "new.parquet")
+    command = [sys.executable, "-B", "-c", _CRAMPED_IMPORT, home.root, tmp_path / "new.parquet", room]
     run = subprocess.run(command, capture_output=True, text=True)
     assert (run.returncode, "Traceback" in run.stderr) == (1, False), run.stderr
     assert archive.is_empty

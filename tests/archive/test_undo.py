@@ -161,6 +161,9 @@ def test_an_operators_alias_overrules_a_shipped_one(archive, home):
     assert archive.summary()["commodities"] == 1
     home.aliases.write_text("kind,name,same_as\ncommodity,soybean,Soybean\n", encoding="utf-8")
     assert archive.summary()["commodities"] == 2
+    with home.aliases.open("a", encoding="utf-8") as aliases:
+        aliases.write("commodity,Soybean,Invented Beans\n")
+    assert set(archive.identities()["commodity_key"]) == {"inventedbeans", "soyabean"}
 
 
 # Few keys and values, so that imports overlap, repeat and correct each other. Days lie in several months and years.

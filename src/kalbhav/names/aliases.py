@@ -101,7 +101,7 @@ def shipped_aliases() -> Aliases:
 
 
 def load_aliases(path: Path) -> Aliases:
-    """The shipped table, and the operator's if there is one, whose rows overrule shipped ones for the same name."""
+    """The shipped table, and the operator's if there is one. A name made the same as itself loses its shipped alias."""
     if not path.exists():
         return shipped_aliases()
     from kalbhav.tables.user_table import Column, read_table
@@ -116,7 +116,7 @@ def load_aliases(path: Path) -> Aliases:
     table = read_table(path, columns).with_columns(pl.col("kind").str.to_lowercase())
     own = [_checked(Alias(*row), path, line) for line, *row in table.select("line", *Alias._fields).iter_rows()]
     shipped = shipped_aliases()
-    overruled = set(map(shipped.subject, own))
+    overruled = {shipped.subject(alias) for alias in own if plain(alias.name) == plain(alias.same_as)}
     return Aliases([*(alias for alias in shipped.rows if shipped.subject(alias) not in overruled), *own])
 
 

@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all, and folders that carry a format version and checksums."""
 
+import errno
 import json
 import os
 import re
@@ -44,7 +45,7 @@ def _checksum(path: Path) -> int:
 
 @contextmanager
 def _raising_os_errors() -> Iterator[None]:
-    """Polars reports a full disk as an error of its own, with the system's number in the text."""
+    """Polars reports a full disk as an error of its own, with the system's number in the text or with no cause."""
     try:
         yield
     except (OSError, KalbhavError):
@@ -52,6 +53,8 @@ def _raising_os_errors() -> Iterator[None]:
     except Exception as error:
         if found := re.search(r"([^:\n]*) \(os error (\d+)\)", str(error)):
             raise OSError(int(found[2]), found[1].strip()) from error
+        if "thrift: transport error" in str(error):  # it could not write a Parquet file's footer
+            raise OSError(errno.EIO, "A file could not be written. The disk may be full") from error
         raise
 
 
