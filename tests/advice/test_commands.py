@@ -113,6 +113,17 @@ def test_a_room_is_planned_from_a_table_and_written_as_one(kalbhav, tmp_path):
     assert "would replace the lots" in kalbhav(*room, "--out", lots, expect=1).err
 
 
+def test_a_trip_is_planned_from_a_table_whose_columns_the_options_settle(kalbhav, tmp_path):
+    lots = tmp_path / "lots.csv"
+    lots.write_text("Who,crop,Wajan,Date\nAsha,टमाटर,1200,2024-07-01\nBala,mango,500,2024-07-01\n", "utf-8")
+    trip = ("trip", lots, "--market", "Kolar", "--column", "farmer=Who", "--column", "kg=Wajan")
+    assert "--ignore HEADING" in kalbhav(*trip, expect=1).err
+    plan = kalbhav(*trip, "--ignore", "Date", "--json").json
+    assert sum(each["quintals"] for each in plan["trips"] + plan["at_home"]) == 12
+    assert plan["markets"]
+    assert "Line 3 (Bala) is left out" in kalbhav(*trip, "--ignore", "Date").out
+
+
 def test_a_backtest_on_simulated_prices_is_marked(kalbhav, tmp_path):
     result = kalbhav("backtest", "--year", 2024, "--cost-scale", 1, "--out", tmp_path / "lots.parquet")
     assert result.out.startswith("SIMULATED")

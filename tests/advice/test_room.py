@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from kalbhav.advice import AdviceError, Room, plan_room, read_lots, room_table
+from kalbhav.advice import AdviceError, Lot, Room, advise, plan_room, room_table
 from kalbhav.advice.codes import Caution
+from kalbhav.advice.room.codes import RoomNote
 from kalbhav.advice.room.lots import MAX_LOTS, LotLine
 from kalbhav.advice.room.pooling import apportion
 from kalbhav.advice.room.program import Program, equal_shares, solve, tail_loss
 from kalbhav.tables.writing import write_table
-from tests.advice.invented import Market, codes, day, drifting, outlook_of, wandering
+from tests.advice.invented import Market, codes, day, drifting, outlook_of, values_of, wandering
 
 ROOM = Room(capacity=30, room_temperature=10, fee=2, market="Home")
 # It gains well in four cases of five.
@@ -117,6 +118,53 @@ def test_pooling_spreads_risk_across_crops_but_not_within_one():
     )
 
 
+def test_a_lot_that_is_not_stored_shows_its_figures_and_the_chance_at_which_it_would_be():
+    outlook = outlook_of(Market(cases=drifting(0.06, 0.05, 0.04, -0.01, -0.02), commodity="Tomato"))
+    lines, room = lines_of(("Asha", "Tomato", 10)), replace(ROOM, risk_percent=100)
+    plan = plan_room(outlook, lines, room)
+    [lot] = plan.lots
+    assert (plan.stored, lot.outcome.expected_gain) == (0, 0)
+    assert lot.if_stored.expected_gain > 0 > lot.if_stored.bad_case
+    assert values_of(lot.cautions, RoomNote.CHANCE_NOT_ACCEPTED)["chance_percent"] == 30
+    needed = values_of(plan.cautions, RoomNote.BOLDER_STORES_MORE)["percent"]
+    assert 100 * lot.if_stored.chance_worse <= needed <= 50
+    assert plan_room(outlook, lines, replace(room, chance_worse_percent=needed)).stored == 10
+    assert plan_room(outlook, lines, replace(room, chance_worse_percent=needed - 5)).stored == 0
+
+
+def test_a_stored_lot_has_the_receipt_that_advice_gives_it():
+    outlook = outlook_of(Market(cases=drifting(0.05, 0.04), commodity="Tomato"))
+    [sale] = plan_room(outlook, lines_of(("Asha", "Tomato", 12)), ROOM).lots[0].sales
+    alone = advise(outlook, 0, Lot(12, fee=2, room_temperature=10))
+    assert (sale.day, sale.price, sale.receipt) == (alone.plan.day, alone.plan.price, alone.plan.receipt)
+    assert sale.net_now == alone.now.likely_net
+
+
+def test_a_room_too_small_for_a_bag_each_is_still_filled_in_whole_bags():
+    outlook = outlook_of(Market(cases=drifting(0.05), commodity="Tomato"))
+    plan = plan_room(outlook, lines_of(*((f"F{index}", "Tomato", 3) for index in range(40))), replace(ROOM, capacity=6))
+    assert sorted(lot.stored for lot in plan.lots) == [0] * 28 + [0.5] * 12
+
+
+def test_a_harvest_day_gives_the_age_and_an_unknown_crop_stops_no_other():
+    outlook = outlook_of(Market(cases=drifting(0.05), commodity="Tomato"))
+    lines = [LotLine(line, "Asha", "Tomato", 5, harvested=day(-age)) for line, age in enumerate((4, 14))]
+    plan = plan_room(outlook, [*lines, LotLine(2, "Bala", "Unobtainium", 3)], ROOM)
+    assert [lot.best_day for lot in plan.lots] == [day(3), None]
+    assert Caution.PAST_ITS_LIFE in codes(plan.lots[1].cautions)
+    assert room_table(plan).select("farmer", "step", "quintals").row(-1) == ("Bala", "left out", 3)
+    with pytest.raises(AdviceError, match=r"Line 0: The harvest day, .* has not come yet"):
+        plan_room(outlook, [replace(lines[0], harvested=day(1))], ROOM)
+
+
+def test_lots_that_together_would_swamp_their_market_are_pointed_out():
+    outlook = outlook_of(Market(cases=drifting(0.05), commodity="Tomato"))
+    outlook = replace(outlook, recent_arrivals=np.full_like(outlook.recent_prices, 6))
+    one, two = (plan_room(outlook, lines_of(*[("Asha", "Tomato", 10)] * count), ROOM) for count in (1, 2))
+    assert RoomNote.LARGE_DAYS_SALES not in codes(one.cautions)
+    assert values_of(two.cautions, RoomNote.LARGE_DAYS_SALES)["quintals"] == 20
+
+
 def test_a_tighter_risk_limit_stores_less_and_says_so():
     outlook, lines = outlook_of(Market(cases=RISKY, commodity="Tomato")), lines_of(("Asha", "Tomato", 10))
     bold, careful = (plan_room(outlook, lines, replace(ROOM, risk_percent=risk)) for risk in (50, 2))
@@ -145,14 +193,17 @@ def test_capacity_life_and_risk_hold_and_the_shares_add_up(seed, capacity, risk,
     assert sum(lot.stored for lot in plan.lots) <= capacity + 1e-6
     for lot in plan.lots:
         assert lot.sell_now >= 0
+        assert all(part == 0 or part >= 0.5 for part in (lot.sell_now, lot.stored))
+        assert all(sale.likely_net - sale.net_now == lot.outcome.expected_gain for sale in lot.sales)
         assert lot.sell_now + sum(sale.quintals for sale in lot.sales) == pytest.approx(lot.quintals)
         assert all(sale.day <= day(int(lives[lot.commodity] - lines[lot.line].age_days)) for sale in lot.sales)
     value = 0.94 * sum(
         line.quintals * outlook.evidence(list(lives).index(line.commodity)).paths()[:, 0].mean() for line in lines
     )
-    assert plan.tail_loss <= risk / 100 * value + 20  # rounding to kilograms moves it a little
+    assert plan.tail_loss <= risk / 100 * value * 1.05 + 1
     assert sum(share.pool_basis_points for share in plan.farmers) == (10_000 if plan.stored else 0)
     assert sum(share.pooled.expected_gain for share in plan.farmers) == plan.outcome.expected_gain
+    assert room_table(plan)["lot_expected_gain"].sum() == plan.outcome.expected_gain
     assert sum(share.pooled.bad_case for share in plan.farmers) == plan.outcome.bad_case
 
 
@@ -176,29 +227,6 @@ def test_apportioned_parts_add_up_and_are_within_a_rupee_of_exact(total, weights
 def test_a_faulty_table_is_refused_with_its_line(lots, room, message):
     with pytest.raises(AdviceError, match=message):
         plan_room(outlook_of(Market(commodity="Tomato")), lines_of(*lots), room)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "farmer,commodity,quintals\nआशा,Tomato,2.5\n",
-        "\ufeffCold room, July\n\nFarmer Name;CROP;Qty (qtl)\nआशा;Tomato;2,5\n\n",
-        "Name\tCrop\tQuantity\nआशा\tTomato\t2.5\n",
-        "farmer,crop,Quantity (kg)\nआशा,Tomato,250\n",
-        "farmer,crop,Weight in kg\nआशा,Tomato,250\n",
-        "farmer,crop,tonnes\nआशा,Tomato,0.25\n",
-    ],
-)
-def test_lots_read_the_same_however_they_were_saved(tmp_path, text):
-    (tmp_path / "lots.csv").write_text(text, "utf-8")
-    [lot] = read_lots(tmp_path / "lots.csv")
-    assert replace(lot, line=0) == LotLine(0, "आशा", "Tomato", 2.5)
-
-
-def test_crates_are_not_taken_for_quintals(tmp_path):
-    (tmp_path / "lots.csv").write_text("farmer,crop,Quantity (crates)\nAsha,Tomato,40\n", "utf-8")
-    with pytest.raises(AdviceError, match="Line 2: The lot has no weight"):
-        read_lots(tmp_path / "lots.csv")
 
 
 def test_names_stay_text_in_the_exported_plan(tmp_path):

@@ -1,8 +1,5 @@
-import io
-from dataclasses import replace
 from datetime import datetime, time
 
-import polars as pl
 import pytest
 
 from kalbhav.advice import Lot, Storage, advise
@@ -12,9 +9,6 @@ from tests.advice.invented import MONDAY, Market, day, outlook_of
 from tests.web.sites import client_of, parsed, shown, village
 
 ADVICE = "/en/advice/malur_onion.html"
-ROOM = "/en/room/malur.html"
-LOTS = "farmer,commodity,quintals\n=Asha,Onion,10\n<b>रवि</b>,प्याज़,5\n"
-TERMS = {"capacity": "12", "room_temperature": "0", "fee": "1"}
 
 
 @pytest.fixture
@@ -114,48 +108,3 @@ def test_the_advisers_refusal_is_translated(client):
     response = client.get("/hi/advice/kolar_onion.html?quintals=1&storage=none&room_temperature=4")
 
     assert "तापमान सिर्फ़ कोल्ड रूम के लिए है।" in shown(parsed(response, 400))
-
-
-def test_room_plan_takes_typed_lots_with_local_crop_names(client):
-    text = shown(parsed(client.post(ROOM, data=TERMS | {"lots": LOTS, "pooled": "on"})))
-
-    assert "Store 12 quintals. The room has space for 12." in text
-    assert "<b>रवि</b> · Onion" in text
-
-
-def test_room_plan_is_for_its_own_market_when_the_state_has_a_namesake(serve):
-    outlook = village()
-    namesakes = replace(outlook, series=outlook.series.with_columns(pl.col("market").replace("Nashik", "Malur")))
-
-    assert "Store 12 quintals." in shown(parsed(serve(namesakes).post(ROOM, data=TERMS | {"lots": LOTS})))
-
-
-def test_room_plan_from_a_file_downloads_as_csv_in_which_names_stay_text(client):
-    upload = {"file": ("lots.csv", LOTS.replace(",", ";").encode("utf-8-sig"))}
-
-    response = client.post(ROOM, data=TERMS | {"download": "csv"}, files=upload)
-
-    assert set(pl.read_csv(io.BytesIO(response.content))["farmer"]) == {"'=Asha", "<b>रवि</b>"}
-
-
-@pytest.mark.parametrize(
-    ("lots", "message"),
-    [
-        ("", "The lots cannot be read"),
-        ("a,b\n1,2", "The lots cannot be read"),
-        ("farmer,commodity,quintals\nAsha,Onion,-1", "Line 2 Give a number from 0.01 to 10,000."),
-        ("farmer,commodity,quintals\nAsha,Mango,1", "Line 2 There is no forecast for Mango at Malur."),
-    ],
-)
-def test_bad_lots_get_their_cause_and_no_path_of_the_server(client, lots, message):
-    page = parsed(client.post(ROOM, data=TERMS | {"lots": lots}), 400)
-
-    assert message in shown(page)
-    assert "tmp" not in shown(page).lower()
-    assert page.get_element_by_id("lots").text_content() == lots
-
-
-def test_a_workbook_is_refused_with_the_way_out(client):
-    response = client.post(ROOM, data=TERMS, files={"file": ("lots.xlsx", b"PK\x03\x04\xff\xfe")})
-
-    assert "Save it as CSV" in shown(parsed(response, 400))

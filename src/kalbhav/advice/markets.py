@@ -52,7 +52,7 @@ class MarketMap:
             if (any_variety or self._varieties[index] == variety) and self._markets[index] != own["market_key"]:
                 chosen.setdefault(self._markets[index], index)
         positions = np.array(list(chosen.values()), np.int64)
-        return Reach(self._rows[positions], _road_km(straight[positions], market_km))
+        return Reach(self._rows[positions], road_km(straight[positions], market_km))
 
 
 def find_reach(series: pl.DataFrame, row: int, lot: Lot, remarks: Remarks) -> Reach:
@@ -91,10 +91,10 @@ def _mapped_km(own: dict, other: dict, market_km: float) -> float:
     straight = distances_km(*_point(own), *_point(other))
     if np.isnan(straight):
         raise AdviceError(note(Fault.UNKNOWN_DISTANCE, market=other["market"]))
-    return float(_road_km(straight, market_km))
+    return float(road_km(straight, market_km))
 
 
-def _road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
+def road_km(straight_km: np.ndarray, market_km: float) -> np.ndarray:
     between = np.maximum(ROAD_FACTOR * straight_km, _SHORTEST_TRIP_KM)
     # The farm lies `market_km` from its market in a direction that is not known.
     return np.hypot(between, market_km).round()

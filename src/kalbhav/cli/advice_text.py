@@ -9,7 +9,7 @@ from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.answers.language.numbers import rupees
 
 # As the other commands write them, and as any terminal can.
-_PLAIN_SIGNS = str.maketrans({"₹": "Rs ", "−": "-", "×": "x", "·": "|", "\xa0": " "})
+PLAIN_SIGNS = str.maketrans({"₹": "Rs ", "−": "-", "×": "x", "→": "->", "·": "|", "\xa0": " "})
 
 
 def advice_text(advice: Advice) -> str:
@@ -18,7 +18,7 @@ def advice_text(advice: Advice) -> str:
     variety = f" ({advice.variety})" if advice.variety else ""
     sums = [(f"{row.label} ({row.detail})" if row.detail else row.label, rupees(row.rupees)) for row in told.receipt]
     sums += [(figure.label, figure.text) for figure in told.figures]
-    sums = [(label.translate(_PLAIN_SIGNS), figure.translate(_PLAIN_SIGNS)) for label, figure in sums]
+    sums = [(label.translate(PLAIN_SIGNS), figure.translate(PLAIN_SIGNS)) for label, figure in sums]
     width = max(len(label) + len(figure) for label, figure in sums) + 2
     table = [f"  {label}{figure.rjust(width - len(label))}" for label, figure in sums]
     lines = [
@@ -39,7 +39,7 @@ def advice_text(advice: Advice) -> str:
         *_listed("Other markets nearby", list(map(_line, told.other_markets))),
         *_listed("What we assumed, which options can change", told.assumed),
     ]
-    return "\n".join(lines).translate(_PLAIN_SIGNS)
+    return "\n".join(lines).translate(PLAIN_SIGNS)
 
 
 def _line(other: Alternative) -> str:

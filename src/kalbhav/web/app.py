@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI, Request, Response
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.routing import Route
 
 from kalbhav import __version__
 from kalbhav.answers.language.catalogs import check_language, load_languages
@@ -14,7 +15,7 @@ from kalbhav.runtime.settings import load_settings
 from kalbhav.web import routes
 from kalbhav.web.api.routes import add_api
 from kalbhav.web.context import Context
-from kalbhav.web.guards import LARGEST_BODY, Envelope
+from kalbhav.web.guards import LARGEST_BODY, LARGEST_UPLOAD, Envelope
 from kalbhav.web.live import Live
 from kalbhav.web.rendering import Renderer
 
@@ -44,7 +45,9 @@ def create_app(home: Home) -> FastAPI:
     )
     app.state.context = context
     add_api(app)
-    app.add_route("/{address:path}", page, ["GET", "POST"], include_in_schema=False)
+    app.router.routes.append(
+        Route("/{address:path}", page, methods=["GET", "POST"], include_in_schema=False, max_body_size=LARGEST_UPLOAD)
+    )
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
     app.add_middleware(Envelope)
     app.add_middleware(GZipMiddleware, compresslevel=5)

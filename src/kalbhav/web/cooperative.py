@@ -1,51 +1,52 @@
-"""The cooperative's pages, which are the only ones that take a posted form."""
+"""The cooperative's pages, which are the only ones that take a posted form. Every answer hands the lots back."""
 
+from dataclasses import replace
 from datetime import date
 
-from starlette.datastructures import UploadFile
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
-from kalbhav.advice import room_table
+from kalbhav.answers.cooperative.told import Teller
 from kalbhav.answers.language.catalogs import N_
-from kalbhav.tables.writing import without_formulas
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LARGEST_BODY
 from kalbhav.web.live import Served
-from kalbhav.web.pages import room
+from kalbhav.web.pages import room, trip
 from kalbhav.web.pages.finding import found
+from kalbhav.web.pages.lots import LotsForm, lots_page
+from kalbhav.web.posted import read_posted
 from kalbhav.web.rendering import Page, Refusal
 
-KINDS = ("room",)
+_PLANNERS = {"room": room.plan, "trip": trip.plan}
+KINDS = tuple(_PLANNERS)
 
 
 async def answer(
     context: Context, request: Request, served: Served, kind: str, name: str, language: str, today: date
 ) -> Page | Response:
     if not name:
-        return Page("choose_room", "room.html")
-    market, languages = found(served.catalog.market(name)), context.renderer.languages.values()
+        return Page("choose_room", f"{kind}.html", {"kind": kind})
+    catalog = served.catalog
+    market, teller = found(catalog.market(name)), Teller(context.renderer.languages[language], catalog.spellings)
     if request.method != "POST":
-        return room.room(served.catalog, market, today, {}, languages)
-    typed = await _posted(request)
-    page = await context.room_plans.run(request, lambda: room.room(served.catalog, market, today, typed, languages))
-    if "download" not in typed or not page.values["plan"]:
-        return page
-    # The byte-order mark makes Excel read farmers' names in Indian scripts.
-    table = without_formulas(room_table(page.values["plan"]).lazy()).collect().write_csv().encode("utf-8-sig")
-    return Response(table, headers={"content-disposition": 'attachment; filename="plan.csv"'}, media_type="text/csv")
+        return lots_page(kind, market, LotsForm({}), teller)
 
-
-async def _posted(request: Request) -> dict[str, str]:
-    """The form's fields. An uploaded file takes the place of the typed lots."""
+    posted = await read_posted(request)
+    form = LotsForm(posted.typed, upload=posted.upload)
     try:
-        async with request.form(max_files=1, max_fields=20) as form:
-            typed = {name: value for name, value in form.items() if isinstance(value, str)}
-            upload = form.get("file")
-            if isinstance(upload, UploadFile) and upload.filename:
-                typed["lots"] = (await upload.read()).decode("utf-8-sig")
-    except (HTTPException, UnicodeError) as error:
-        message = N_("That file cannot be read. Save it as CSV (UTF-8), under {count} KB, or paste its rows.")
-        raise Refusal(getattr(error, "status_code", 400), message, count=LARGEST_BODY // 1024) from error
-    return {"lots": ""} | typed
+        if posted.too_large:
+            raise Refusal(413, N_("A list may have up to {count} KB."), count=LARGEST_BODY // 1024)
+        if posted.typed.get("switch") == "form" and not posted.upload:
+            return lots_page(kind, market, form, teller)
+        told, sheet = await context.room_plans.run(
+            request, lambda: form.attempt(lambda: _PLANNERS[kind](catalog, market, today, form, teller))
+        )
+    except Refusal as refusal:
+        form.problem = teller.language.say(refusal.message, **refusal.values)
+        html = context.renderer.render(lots_page(kind, market, form, teller), language, catalog.outlook, today)
+        return HTMLResponse(html, refusal.status, refusal.headers)
+    if sheet and "download" in posted.typed:
+        return Response(
+            sheet, headers={"content-disposition": 'attachment; filename="plan.csv"'}, media_type="text/csv"
+        )
+    return replace(lots_page(kind, market, form, teller, told, sheet), status=200 if told else 400)

@@ -20,7 +20,9 @@ from kalbhav.web.rendering import Refusal
 Result = TypeVar("Result")
 
 LONGEST_URL = 4096
-LARGEST_BODY = 64 * 1024
+LARGEST_BODY = 256 * 1024
+# Up to this size, a form that is too large is still read to its end and handed back.
+LARGEST_UPLOAD = 64 * 1024 * 1024
 LONGEST_SEARCH = 80
 # For each client address. They are generous, because a mobile network puts many phones behind one.
 LOOKUPS_A_MINUTE = 600

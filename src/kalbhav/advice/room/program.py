@@ -1,4 +1,4 @@
-"""The room as a linear program: the highest expected gain within capacity, fair shares and a limit on tail loss."""
+"""The room as a linear program: the highest gain within capacity, fair shares and a limit on tail loss."""
 
 from dataclasses import dataclass
 
@@ -23,6 +23,11 @@ class Program:
     capacity: float
     fair_share: float  # the part of an equal share that each farmer is sure of
     pooled: bool
+    likely_gains: np.ndarray | None = None  # (variables,) to aim at, in place of the futures' mean
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.gains.mean(axis=1) if self.likely_gains is None else self.likely_gains
 
 
 def tail_loss(gains: np.ndarray) -> float:
@@ -39,7 +44,7 @@ def solve(program: Program) -> np.ndarray:
     everyone = sparse.csr_array(np.ones((1, len(program.lot))))
 
     # What each farmer would store alone in a room without walls is their claim on the space.
-    unhindered = _maximise(program.gains, by_lot, program.quintals, by_farmer, program.bearable_loss)
+    unhindered = _maximise(program, by_lot, program.quintals, by_farmer, program.bearable_loss)
     sure_of = program.fair_share * equal_shares(by_farmer @ unhindered, program.capacity)
 
     # A scaled-down copy of that plan meets every row below, so the program always has a solution.
@@ -47,7 +52,7 @@ def solve(program: Program) -> np.ndarray:
     rows = sparse.vstack([by_lot, everyone, -by_farmer])
     bounds = np.concatenate([program.quintals, [program.capacity], -sure_of])
     groups, limits = (everyone, limits.sum(keepdims=True)) if program.pooled else (by_farmer, limits)
-    return _maximise(program.gains, rows, bounds, groups, limits)
+    return _maximise(program, rows, bounds, groups, limits)
 
 
 def equal_shares(claims: np.ndarray, capacity: float) -> np.ndarray:
@@ -59,16 +64,16 @@ def equal_shares(claims: np.ndarray, capacity: float) -> np.ndarray:
 
 
 def _maximise(
-    gains: np.ndarray, rows: sparse.csr_array, bounds: np.ndarray, groups: sparse.csr_array, limits: np.ndarray
+    program: Program, rows: sparse.csr_array, bounds: np.ndarray, groups: sparse.csr_array, limits: np.ndarray
 ) -> np.ndarray:
     """Keep each group's tail loss within its limit.
 
     Tail loss is the largest mean loss over any tenth of the futures, so the limit is one linear row for each such set.
     Adding only the rows that a solution breaks reaches the same optimum as a variable for each future, much sooner.
     """
-    members = np.split(groups.indices, groups.indptr[1:-1])
+    gains, members = program.gains, np.split(groups.indices, groups.indptr[1:-1])
     while True:
-        result = linprog(-gains.mean(axis=1), A_ub=rows, b_ub=bounds, method="highs")
+        result = linprog(-program.values, A_ub=rows, b_ub=bounds, method="highs")
         if not result.success:
             raise RuntimeError(f"The room's program was not solved: {result.message}")
         totals = (groups * result.x).tocsr() @ gains  # (groups, futures)
