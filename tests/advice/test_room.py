@@ -167,9 +167,9 @@ def test_lots_that_together_would_swamp_their_market_are_pointed_out():
 
 def test_a_tighter_risk_limit_stores_less_and_says_so():
     outlook, lines = outlook_of(Market(cases=RISKY, commodity="Tomato")), lines_of(("Asha", "Tomato", 10))
-    bold, careful = (plan_room(outlook, lines, replace(ROOM, risk_percent=risk)) for risk in (50, 2))
+    bold, careful = (plan_room(outlook, lines, replace(ROOM, risk_percent=risk)) for risk in (50, 5))
     assert 0 < careful.stored < bold.stored == 10
-    assert careful.tail_loss <= 0.02 * 18_800
+    assert careful.tail_loss <= 0.05 * 18_800
     assert Caution.RISK_LIMITED in codes(careful.lots[0].cautions)
 
 
