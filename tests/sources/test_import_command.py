@@ -26,7 +26,7 @@ def test_a_dry_run_shows_roles_units_and_rows_and_stores_nothing(kalbhav, home, 
         "date +column 'Tarikh'",
         "market +--market 'Banki'",
         "price unit +per 20 kg, from 'Rate for 20 kg' in a title",
-        r"arrival unit +0.1 t, from 'Arrivals \(q\)' in the heading",
+        r"arrival unit +100 kg, from 'Arrivals \(q\)' in the heading",
         "ignored +'No'",
         "Odisha +Banki +Onion +2025-03-17 +1,400 +5 +quintal",
     ):

@@ -9,6 +9,7 @@ import polars as pl
 from kalbhav.archive import Added, Archive
 from kalbhav.archive.price_check import checked_pieces
 from kalbhav.names.aliases import Alias
+from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.describing import in_full, in_short
 from kalbhav.sources.files import QuoteFile
@@ -35,6 +36,8 @@ def describe_dry_run(reader: QuoteFile, archive: Archive) -> Iterator[str]:
     if refusal:
         raise refusal
     yield from describe_file(reader.path, reader)
+    if (last := max(reader.days)) > clock.today():
+        yield f"{reader.path.name}: it has dates up to {last}. Those after today would not count; mend them first."
 
 
 def describe_file(path: Path, reader: QuoteFile) -> Iterator[str]:

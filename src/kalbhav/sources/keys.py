@@ -42,7 +42,9 @@ def names(
     if name in NEEDED:
         faults.add(found.is_null(), lambda _: f"no {name}")
     if name == "state":
-        return per_spelling(found, lambda states: pl.Series(map(in_english, states), dtype=pl.String))
+        found = per_spelling(found, lambda states: pl.Series(map(in_english, states), dtype=pl.String))
+        for state in [state for state in found.drop_nulls().unique().sort() if not state.isascii()][:3]:
+            report.note(f"{quoted(state)} is no known state's name, and was read as a new state. An alias can join it.")
     return found
 
 

@@ -45,6 +45,23 @@ _STATE_CODES = {
 }
 _BY_CODE = {code: state for state, codes in _STATE_CODES.items() for code in codes.split()}
 _STATES = {plain_state(state): state for state in _STATE_CODES}
+# Beside those of the catalogs: short forms, and each state's name in its own language.
+_LOCAL_STATES = {
+    "Andhra Pradesh": "ఆంధ్రప్రదేశ్",
+    "Chattisgarh": "छग",
+    "Gujarat": "ગુજરાત",
+    "Haryana": "ਹਰਿਆਣਾ",
+    "Himachal Pradesh": "हिप्र",
+    "Kerala": "കേരളം കേരള",
+    "Madhya Pradesh": "मप्र",
+    "Odisha": "उड़ीसा",
+    "Punjab": "ਪੰਜਾਬ",
+    "Rajasthan": "राज",
+    "Telangana": "తెలంగాణ",
+    "Tripura": "ত্রিপুরা",
+    "Uttar Pradesh": "उप्र",
+    "West Bengal": "পশ্চিমবঙ্গ",
+}
 CITY_STATES = ("Chandigarh", "NCT of Delhi", "Pondicherry")
 
 # As traders type them.
@@ -87,7 +104,8 @@ def _catalogs(kind: str, every_language: bool) -> list[dict[str, str]]:
 
 @cache
 def _local_states() -> dict[str, str]:
-    entries = (entry for catalog in _catalogs("places", True) for entry in catalog.items())
+    entries = [(state, local) for state, spellings in _LOCAL_STATES.items() for local in spellings.split()]
+    entries += [entry for catalog in _catalogs("places", True) for entry in catalog.items()]
     return {_key(local): state_label(name) for name, local in entries if plain_state(name) in _STATES}
 
 
@@ -96,7 +114,8 @@ def state_named(text: str, codes: bool = False) -> str | None:
     """A state's usual English name. With `codes`, also from capitals such as `U.P.`"""
     if not text.isascii():
         return _local_states().get(_key(text))
-    return _STATES.get(plain_state(text)) or (_BY_CODE.get(re.sub(r"\W", "", text)) if codes else None)
+    code = re.sub(r"\W", "", text)
+    return _STATES.get(plain_state(text)) or (_BY_CODE.get(code.upper() if len(code) > 2 else code) if codes else None)
 
 
 def in_english(state: str) -> str:

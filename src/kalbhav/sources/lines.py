@@ -8,7 +8,7 @@ from kalbhav.names.spelling import plain
 from kalbhav.sources.known_names import CITY_STATES, crops_named, is_group, state_named
 from kalbhav.sources.options import Options, ignored, names_in
 from kalbhav.sources.quote_columns import NEEDED, hints
-from kalbhav.sources.titles import APART, NOT_THE_DAY, facts_in, labels_in
+from kalbhav.sources.titles import APART, NOT_THE_DAY, NUMBERING, facts_in, labels_in
 from kalbhav.tables.columns import Vocabulary, as_typed
 from kalbhav.tables.dates import DATE_IN_TEXT, DAY_AND_MONTH, day_in, with_year
 from kalbhav.tables.header import Header
@@ -21,7 +21,6 @@ _GROUP = "group"
 
 _NO_NAME = r"(?!(notes?|source|page|contd|continued|end of|no data)\b)"
 _BARE_NAME = re.compile(rf"(?i){_NO_NAME}[^\W\d_][^:=\d]{{1,60}}")
-_NUMBERED = re.compile(r"^\(?\d{1,3}[.)\]]\s*(?=[^\W\d])")
 _SAYS_A_DAY = whole(rf"(?:{MONTH}|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|date|दिनांक|तारीख)")
 
 
@@ -31,6 +30,7 @@ class Lines:
         self._ignored = [as_typed(text) for text in ignored(options)]
         self._titles: set[str] = set()
         self._last_day: date | None = None
+        self._has_day_lines = False
         self.bare_field = names_in("lines", options)  # what a line with only a name names
         self.labels: set[str] = set()
 
@@ -73,18 +73,19 @@ class Lines:
         labels = labels_in(text, self._vocabulary)
         self.labels.update(label for label, _ in labels)
         facts = facts_in(text, self._vocabulary) or self._named(text, is_title)
-        if "date" not in self._header and "date" not in facts and not is_title and text not in self._titles:
-            facts = facts | self._unclear_day(text, labels)
+        if "date" not in self._header and not facts and not is_title and text not in self._titles:
+            facts = self._unclear_day(text, labels)
         if "date" in facts:
+            self._has_day_lines |= not is_title
             self._last_day = day_in(facts["date"]) or self._last_day
         is_labelled = bool(labels) and re.match(f"(?i){_NO_NAME}", text) and not NOT_THE_DAY.search(text)
         return facts or ({UNUSED: text} if is_labelled or self.is_name(text) else {})
 
     def is_name(self, text: str) -> bool:
-        return bool(_BARE_NAME.fullmatch(_NUMBERED.sub("", text))) and text not in self._titles and not is_group(text)
+        return bool(_BARE_NAME.fullmatch(NUMBERING.sub("", text))) and text not in self._titles and not is_group(text)
 
     def _name(self, text: str) -> str:
-        return _NUMBERED.sub("", text).partition(APART)[0]
+        return NUMBERING.sub("", text).partition(APART)[0]
 
     def _is_given(self, field: str, name: str) -> bool:
         return plain(str(self._options.get(field) or "?")) == plain(name)
@@ -116,5 +117,6 @@ class Lines:
         if (found := DAY_AND_MONTH.fullmatch(folded(labels[-1][1] if labels else text))) and self._last_day:
             return {"date": with_year(found[1], self._last_day)}
         is_day = found or _SAYS_A_DAY.search(folded(text).lower()) or DATE_IN_TEXT.search(text)
+        is_day = is_day or (self._has_day_lines and not labels and re.match(r"\W*\d", folded(text)))
         is_note = NOT_THE_DAY.search(text) or not re.match(f"(?i){_NO_NAME}", text)
         return {"date": text} if is_day and not is_note else {}

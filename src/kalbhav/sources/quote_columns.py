@@ -12,7 +12,9 @@ FIGURES = (*PRICES, "arrivals_tonnes")
 NEEDED = ("state", "market", "commodity")
 
 _PRICE_WORDS = "price, prices, rate, rates, bhav, bhaav"
-_PLACE_WORD = re.compile(r"branch(es)?|haat|samiti|depot|outlet|station|village|subyard|amc|rmc|mandis|apmcs|शाखा|केंद्र")
+_PLACE_WORD = re.compile(
+    r"branch(es)?|haat|samiti|depot|outlet|station|village|society|cooperative|subyard|amc|rmc|mandis|apmcs|शाखा|केंद्र"
+)
 
 
 def _listed(spellings: str) -> list[str]:
@@ -60,13 +62,15 @@ VOCABULARY = Vocabulary(
         _column("year", "वर्ष, साल"),
         _column(
             "min_price",
-            f"cov min price, p min, {_prices('min, minimum, low, lowest, wholesale min, wholesale minimum')}, "
+            f"cov min price, p min, price from, rate from, "
+            f"{_prices('min, minimum, low, lowest, wholesale min, wholesale minimum')}, "
             f"{_translated_prices('lowest')}",
             "number",
         ),
         _column(
             "max_price",
-            f"cov max price, p max, {_prices('max, maximum, high, highest, wholesale max, wholesale maximum')}, "
+            f"cov max price, p max, price to, rate to, "
+            f"{_prices('max, maximum, high, highest, wholesale max, wholesale maximum')}, "
             f"{_translated_prices('highest')}",
             "number",
         ),
@@ -76,6 +80,7 @@ VOCABULARY = Vocabulary(
             f"weighted average price, weighted avg price, {_prices('wholesale')}, mandi price, mandi rate, mandi bhav, "
             f"market price, market rate, {_translated_prices('usual')}, rate, bhav, bhaav, bhaw, bhao, daam, "
             f"{_PRICE_WORDS}, {', '.join(language.price for language in LANGUAGES)}, {_prices('average, avg')}, "
+            "price range, rate range, min max, range, "
             "selling price, sale price, today price, today rate, unit rate, target, y, rs, inr, ₹, rupees",
             "number",
         ),

@@ -1,5 +1,6 @@
 """The one reader of quotes: grids of any format in, pieces of quotes and a report out."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 
@@ -53,11 +54,12 @@ def read_pieces(
 
     _check_named(vocabulary, headers, sheets)
     if not shared.dates.order:
-        _refuse_months(report.days | shared.retail_days)
+        is_titled = any(re.search(r"(?i)\bmonthly\b|मासिक", sheet.sections.title) for sheet in sheets)
+        _refuse_months(report.days | shared.retail_days, 2 if is_titled else _MONTHS_OF_A_SUMMARY)
     notes = shared.dates.finish()
     if not report.rows:
         if shared.retail_days:
-            raise wholesale.only_retail(shared.retail_heading)
+            raise wholesale.none_is_wholesale(shared.retail_heading)
         raise passed_over[0] if passed_over else _nothing(report) if sheets else refusals.no_table(finder)
     for sheet in sheets:
         sheet.finish()
@@ -74,8 +76,8 @@ def _check_named(vocabulary: Vocabulary, headers: Collection[Header], sheets: li
     check_named(vocabulary, [*headers, Header(labels, {})] if headers else [])
 
 
-def _refuse_months(days: set[date]) -> None:
-    if len({day.month for day in days}) < _MONTHS_OF_A_SUMMARY:
+def _refuse_months(days: set[date], fewest: int) -> None:
+    if len({day.month for day in days}) < fewest:
         return
     number = min(days).day
     if all((day + timedelta(1)).day == 1 for day in days):

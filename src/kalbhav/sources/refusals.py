@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.sources.options import column_flag
-from kalbhav.sources.quote_columns import NEEDED
+from kalbhav.sources.quote_columns import NEEDED, hints
 from kalbhav.sources.titles import text_of
 from kalbhav.tables.cells import matching, quoted
 from kalbhav.tables.columns import told_apart
@@ -94,9 +94,11 @@ def no_table(finder: TableFinder) -> KalbhavError:
     if len(months := [cell for cell in header.headings if re.match(MONTH_ONLY, cell or "")]) > 1:
         return summary(f"its headings are months, such as {quoted(months[0])}")
     found = f" The likeliest header is {header}." if any(header.headings) else ""
-    lacking = "date" if "modal_price" in header else "price"
+    lacking = "date" if "modal_price" in header else "modal_price"
+    likely = [heading for heading in header.unused().values() if lacking in hints(heading)]
+    naming = column_flag(lacking, likely[0] if len(likely) == 1 else "HEADING")
     return KalbhavError(
         f"No table of prices was found in it.{found} It needs a header row such as 'State, Market, Commodity, Date, "
-        f'Modal Price\'. Name your own headings with --column "{lacking}=HEADING", and so for any other role. If the '
+        f"Modal Price'. Name your own headings with {naming}, and so for any other role. If the "
         "headings are the names of markets or crops, add --column headings=market or --column headings=commodity."
     )

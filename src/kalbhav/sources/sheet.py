@@ -79,11 +79,14 @@ class Sheet:
         }
         columns["date"] = self._days.of(table, cells["date"], stated.get("date"), self.sections.in_titles, faults)
         check_readable(table, numbers, faults)
-        columns["commodity"], in_names = within_names.units_in(columns["commodity"])
-        columns |= self._figures.prices(table, numbers, in_names, stated.get("unit"), faults)
-        columns["arrivals_tonnes"] = self._figures.arrivals(
-            table, numbers["arrivals_tonnes"], stated.get("arrival_unit")
-        )
+        in_row = unused.units_in_remarks(table, spares, self._report)
+        for name in ("variety", "commodity"):
+            columns[name], in_row[f"the {name}'s name"] = within_names.units_in(
+                columns[name], is_variety=name == "variety"
+            )
+        columns |= self._figures.prices(table, numbers, in_row, stated.get("unit"), faults)
+        arrivals = numbers["arrivals_tonnes"]
+        columns["arrivals_tonnes"] = self._figures.arrivals(table, arrivals, stated.get("arrival_unit"))
         columns["weighted"] = provenance.weighted(table, self.sections.title + self.sections.footer)
         columns["source"] = provenance.sources(table, self._options.get("source"))
         halfway = midpoints.fill_in(columns, is_range | ("modal_price" not in table.header))
@@ -122,6 +125,9 @@ class Sheet:
             if "unit" not in role:  # a unit's origin is told row by row
                 heading = header.heading(role)
                 self._report.took(role, "the headings" if heading == ACROSS else f"column {quoted(heading)}")
+        said = f"{self.sections.title} {header.heading('modal_price')}".lower()
+        if "retail" in said and "wholesale" not in said and "price_type" not in header:
+            self._report.note("It speaks of retail prices, which were read as any market's wholesale prices are.")
         self._report.ignored |= dict.fromkeys(header.unused().values())
 
     def _quote_rows(self, table: Table) -> tuple[Table, dict[str, Numbers], dict[str, pl.Series], Faults, pl.Series]:
@@ -174,8 +180,8 @@ class Sheet:
         faults.add(empty & ((columns["min_price"] > 0) | (columns["max_price"] > 0)), lambda _: "no modal price")
         self._report.count("Rows with neither a price nor arrivals", empty & ~faults.left_out)
         keep = ~(empty | faults.left_out)
-        if (retail := wholesale.retail_rows(table) & keep).any():
-            self._report.count("Retail prices left out", retail)
+        if (retail := wholesale.other_rows(table) & keep).any():
+            self._report.count("Retail and other prices left out, as not wholesale", retail)
             self._shared.retail_days.update(columns["date"].filter(retail).unique())
             self._shared.retail_heading = table.header.heading("price_type")
         return keep & ~retail

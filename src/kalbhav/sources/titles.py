@@ -1,7 +1,7 @@
 """What a title or a section line says about the rows below it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -10,24 +10,24 @@ from kalbhav.sources.quote_columns import PRICES, VOCABULARY, hints, role_of
 from kalbhav.sources.units import FOREIGN_MONEY, mentions_a_unit, names_a_unit, price_unit, tonnes_in
 from kalbhav.tables.columns import Vocabulary, plain
 from kalbhav.tables.dates import DATE_IN_TEXT
-from kalbhav.tables.words import CONTAINER, PER, RUPEES, folded, whole
+from kalbhav.tables.words import CONTAINER, KILOGRAM, PER, RUPEES, folded, whole
 
 # A `measure` is a unit of which the line does not say what it measures.
 STATED = ("state", "district", "market", "commodity", "variety", "date", "unit", "arrival_unit", "measure", "currency")
 APART = " | "
 
 _LABEL = re.compile(r"(?:^|[,;|(]|\s\s|\sfor\s|\s-\s|(?<=\d)[\].)]?\s)\s*((?:(?!\sfor\s)[^,;|(:\d]){1,30}):[-,|\s]*")
-_DASHED_LABEL = re.compile(r"^(?:\d+[.)\]]\s*)?([^,;|(:\d=–-]{1,30})[=–-]\s*(?=\S)")
+NUMBERING = re.compile(r"(?i)^\(?(?:\d{1,3}|[ivx]{1,4}|[a-z](?=[)\]]))[.)\]]\s*(?=[^\W\d])")
+_DASHED_LABEL = re.compile(r"^([^,;|(:\d=–-]{1,30})[=–-]\s*(?=\S)")
 _BETWEEN_LABELS = re.compile(r"(?<=:)[^:,;|]+(?=:)")
 # The old portal: "Min,Max,Modal Price from Uttar Pradesh,Agra[Potato] from 01-Jan-2020To31-Dec-2020"
 _OLD_PORTAL = re.compile(r"\bfrom\s+(?P<state>[^,\[\d]+)(?:,[^\[]*)?\[(?P<commodity>[^\]]+)\]")
-_CLAUSES = re.compile(
-    r"(?i)[;|]|,(?!\d)|\sand\s|\s&\s|(?<=[\w)])\s+(?=\(?(?:arrivals?|prices?|rates?)\s*(?:in|are|per|[:(]))"
-)
+_CLAUSES = re.compile(r"(?i)[;|]|,(?!\d)|\sand\s|\s&\s")
 _PER_ANYTHING = re.compile(
     rf"(?:{RUPEES}\.?\s*/|(?:{RUPEES}|prices?|rates?|bhav|भाव)\.?\s*\(?(?:are |in )*{PER}\s)\s*\S"
 )
 _AN_AMOUNT = re.compile(rf"(?<![a-z]){RUPEES}\.?\s*\d")  # "Loading Rs 5 per bag" is no unit of the prices
+_PACKING = re.compile(rf"{KILOGRAM}\.?\s*(?:/|{PER}\s)\s*{CONTAINER}")  # "50 kg per bag"
 _PER, _RUPEES, _CONTAINER = whole(PER), whole(RUPEES), whole(CONTAINER)
 NOT_THE_DAY = re.compile(
     r"(?i)\b(generat|download|print|export|creat|updat|retriev|access|scrap|fetch|issu|prepar)(e|ed|ion)?\b"
@@ -68,6 +68,7 @@ def facts_in(text: str, vocabulary: Vocabulary = VOCABULARY) -> dict[str, str]:
 
 def labels_in(text: str, vocabulary: Vocabulary = VOCABULARY) -> list[tuple[str, str]]:
     """Each `label: value`."""
+    text = NUMBERING.sub("", text)
     if ":" not in text and (dashed := _DASHED_LABEL.match(text)) and role_of(dashed[1].strip(), vocabulary):
         text = f"{dashed[1]}:{text[dashed.end() :]}"
     text = _BETWEEN_LABELS.sub(_with_label_set_off, text)
@@ -105,10 +106,24 @@ def _is_of_prices(clause: str) -> bool:
     return bool(hints(clause) & set(PRICES) or _RUPEES.search(text) or _PER.search(text) or "/" in text)
 
 
+def _clauses(text: str) -> Iterator[str]:
+    """A clause also ends where the talk turns from arrivals to prices, or back."""
+    for clause in _CLAUSES.split(text):
+        start, subject = 0, None
+        for word in re.finditer(r"[^\s/(:.-]+", clause):
+            role = None if _RUPEES.fullmatch(plain(word[0])) or len(word[0]) < 2 else role_of(word[0])
+            if role in ("modal_price", "arrivals_tonnes"):
+                if subject not in (None, role):
+                    yield clause[start : word.start()].strip(" ,/(-")
+                    start = word.start()
+                subject = role
+        yield clause[start:].strip(" ,")
+
+
 def _measures(text: str) -> dict[str, str]:
     found: dict[str, str] = {}
-    for clause in _CLAUSES.split(DATE_IN_TEXT.sub(" ", folded(text))):
-        clause, words = clause.strip(" ,"), plain(clause)
+    for clause in _clauses(DATE_IN_TEXT.sub(" ", folded(text))):
+        words = plain(clause)
         of_prices = _is_of_prices(clause)
         if _AN_AMOUNT.search(words):
             continue
@@ -121,7 +136,7 @@ def _measures(text: str) -> dict[str, str]:
         elif mentions_a_unit(clause) or (
             _PER_ANYTHING.search(words) and names_a_unit(clause) and not re.search("day|week|market", words)
         ):
-            if not of_prices:
+            if not of_prices or _PACKING.search(words):
                 found["measure"] = clause
             elif price_unit(found.setdefault("unit", clause)) != price_unit(clause):
                 found["unit"] += f", {clause}"  # two units for one column of prices, which is then no known one

@@ -20,7 +20,7 @@ _COUNTED = {
 }
 _ANY_UNIT = f"(?:{'|'.join([*_KILOGRAMS, *_COUNTED])})"
 _UNIT_IN_HEADING = re.compile(rf"(?:/|(?<!{LETTER}){PER}(?![a-z]))\s*(?:[^\s\d/)=-]|\d+\s*{LETTER}|\d{{2,4}}\W*$)")
-FOREIGN_MONEY = re.compile(r"[$€£৳]|\b(usd|eur|gbp|npr|nrs|bdt|pkr|lkr|aed|euros?|dollars?|paise|paisa)\b|पैसे")
+FOREIGN_MONEY = re.compile(r"[$€£৳]|\b(usd|eur|gbp|npr|nrs|bdt|pkr|lkr|aed|taka|euros?|dollars?|paise|paisa)\b|पैसे")
 _SCALED = re.compile(r"\b(thousands?|lakhs?|lacs?|millions?|crores?)\b|(?<![\d,.])(?<!\d )000(?!\d)|हजार|लाख")
 _NUMBER_WORD = any_of(
     "half quarter two five ten twenty forty fifty hundred "
@@ -32,7 +32,8 @@ _UNCLEAR_AMOUNT = re.compile(
     rf"|(?<!{LETTER}){_NUMBER_WORD}[\s-]+(?:an? )?){_ANY_UNIT}(?!{LETTER})"
 )
 _CONTAINER = whole(CONTAINER)
-_DOTTED = re.compile(rf"(?<!{LETTER})(k|m|कि|કિ|ಕೆ|কে|కి)\. ?(?=gs?\b|t\b|ग्रा|ગ્રા|ಜಿ|জি|గ్రా)")
+_DOTTED = re.compile(rf"(?<!{LETTER})([kmqt]|कि|કિ|ಕೆ|কে|కి)\. ?(?=(?:gs?|t|l)\b|ग्रा|ગ્રા|ಜಿ|জি|గ్రా)")
+_HUNDRED_OF = re.compile(rf"{words.HUNDRED_PIECES}\s+(?={words.BUNDLE})")
 _UNIT_WORD = re.compile(rf"\d*(?:{_ANY_UNIT}|{CONTAINER})")
 _FILLER = re.compile(rf"{RUPEES}|{PER}|\d+|in|of|for|a|one|metric")
 # In a sentence, "gram" is a pulse and "no" a number, unless an amount or a "per" comes first.
@@ -56,7 +57,7 @@ PER_QUINTAL = PriceUnit(QUINTAL, 1)
 
 
 def _text(written: str) -> str:
-    return _DOTTED.sub(r"\1", plain(written[:200]))
+    return _HUNDRED_OF.sub("100 ", _DOTTED.sub(r"\1", plain(written[:200])))
 
 
 def _amount(pattern: str, text: str) -> float | None:

@@ -12,14 +12,15 @@ from kalbhav.sources.known_names import crops_named, state_named
 from kalbhav.sources.options import column_flag, ignore_flag, role_word
 from kalbhav.sources.quote_columns import PRICES, hints
 from kalbhav.sources.refusals import has_date_parts
-from kalbhav.sources.titles import NOT_THE_DAY
+from kalbhav.sources.report import Report
+from kalbhav.sources.titles import NOT_THE_DAY, facts_in
 from kalbhav.sources.units import FOREIGN_MONEY, is_a_unit
-from kalbhav.sources.wholesale import RETAIL, WHOLESALE
-from kalbhav.tables.cells import parse_text, quoted
+from kalbhav.sources.wholesale import NOT_WHOLESALE, WHOLESALE
+from kalbhav.tables.cells import matching, parse_text, per_spelling, quoted
 from kalbhav.tables.columns import Vocabulary, plain
 from kalbhav.tables.dates import DATE_IN_TEXT, day_in
 from kalbhav.tables.header import Header, Table
-from kalbhav.tables.words import CONTAINER, folded
+from kalbhav.tables.words import CONTAINER, PER, RUPEES, folded
 
 NUMBER, TEXT = "number", "text"
 
@@ -30,7 +31,9 @@ _CODE = re.compile(r"\b(id|code|cd|lgd|pin|pincode)\b|कोड")
 _SERIAL = re.compile(r"^\W*(s|sl|sr|sno|slno|srno|no|serial|row|index|id|unnamed|column|\W*$)\b|क्र|अनु|ಕ್ರ|ક્રમ")
 _ABOUT_A_PLACE = re.compile(r"\b(type|category|class|group|fee|status|address|phone|trend|origin|from)\b")
 _SO_MANY = re.compile(rf"(?i)\d+\s*{CONTAINER}")
+_MONEY = re.compile(r"(?i)(us|u\.s\.) ?(dollars?|\$)|euros?|(\w+ )?taka|(nepal|pakistan|sri lanka)\w* rupees?")
 _PACK_SIZES = 4
+_WEIGHT = re.compile(r"\b(weight|wt)\b|वजन")
 _PACK = re.compile(r"\b(pack\w*|size|basis|measure\w*|per)\b")
 
 
@@ -77,10 +80,11 @@ def _holds(heading: str, examples: list[str], header: Header) -> str:
     if mostly(lambda text: DATE_IN_TEXT.match(folded(text)) and day_in(folded(text))):
         return "date"
     if mostly(_NUMBER.fullmatch):
-        return "unit" if _PACK.search(words) and not hinted & {*PRICES} and len(examples) <= _PACK_SIZES else NUMBER
-    if any(FOREIGN_MONEY.fullmatch(plain(text)) and len(text) <= 3 for text in examples):
+        is_pack = _PACK.search(words) or (_WEIGHT.search(words) and len(examples) == 1)
+        return "unit" if is_pack and not hinted & {*PRICES} and len(examples) <= _PACK_SIZES else NUMBER
+    if any(FOREIGN_MONEY.fullmatch(plain(text)) and len(text) <= 3 for text in examples) or mostly(_MONEY.fullmatch):
         return "currency"
-    if mostly(lambda text: re.fullmatch(rf"(?:{RETAIL}|{WHOLESALE})( \w+)?", plain(text))):
+    if mostly(lambda text: re.fullmatch(rf"(?:{NOT_WHOLESALE}|{WHOLESALE})( \w+)?", plain(text))):
         return "price_type"
     # "250 bags" and "340 kg", "615 kg" and so on are quantities.
     is_quantity = mostly(_SO_MANY.match) or sum(text[0].isdigit() for text in examples) > _PACK_SIZES
@@ -101,8 +105,26 @@ def adopted(spares: list[Spare], header: Header, supplied: Collection[str]) -> d
         if len(fits) != 1 or role in header or role in supplied or (role == "date" and has_date_parts(header)):
             continue
         # "Packing: 50 kg bag" need not be what the price is for.
-        if "unit" not in role or ("unit" in hints(fits[0].heading) and all(map(is_a_unit, fits[0].examples))):
+        is_headed = "unit" in hints(fits[0].heading) or re.search("measure|basis", plain(fits[0].heading))
+        if "unit" not in role or (is_headed and all(map(is_a_unit, fits[0].examples))):
             found[role] = fits[0]
+    return found
+
+
+def units_in_remarks(table: Table, spares: list[Spare], report: Report) -> dict[str, pl.Series]:
+    """A cell such as `per 20 kg` says what its row's price is for, whatever its heading."""
+
+    def units(texts: pl.Series) -> pl.Series:
+        return pl.Series([facts_in(text).get("unit") for text in texts], dtype=pl.String)
+
+    found = {}
+    for spare in spares:
+        if spare.holds in (TEXT, "unit") and not hints(spare.heading) & {*PRICES, "arrivals_tonnes"}:
+            cells = parse_text(table.body.column(spare.position))
+            saying = cells.set(~matching(cells, rf"(?i)(^|\s){PER}\s|{RUPEES}\.? ?/"), None)
+            if (stated := per_spelling(saying, units)).count():
+                found[f"the column {quoted(spare.heading)}"] = stated
+                report.ignored.pop(spare.heading, None)
     return found
 
 

@@ -10,6 +10,7 @@ from kalbhav.names.aliases import shipped_aliases
 from kalbhav.quotes import QUINTAL, SIMULATED
 from kalbhav.sources.known_names import crops_named
 from kalbhav.sources.report import Report
+from kalbhav.sources.written_units import NOTHING_SAYS
 from kalbhav.tables.cells import quoted
 
 TABLE = Path(__file__).parent / "data" / "usual_prices.csv"
@@ -121,12 +122,14 @@ def _about_the_file(crops: pl.DataFrame, side: str, report: Report) -> str:
     origins = list(report.origins.get("unit", {}))
     if any("--unit" in origin for origin in origins):
         way = "Correct --unit, or leave it out if they are per quintal."
-    elif any("nothing says" in origin for origin in origins):
+    elif any(NOTHING_SAYS in origin for origin in origins):
         fits = [unit for unit in _UNITS if (_UNITS[unit] > 1) == (side == "is_low")]
         likeliest = min(fits, key=lambda unit: max(_UNITS[unit] / factor, factor / _UNITS[unit]))
         way = f"Say what they are for, such as --unit {likeliest}."
     else:
-        way = 'If the file is wrong about that, say what its word stands for, such as --unit "quintal=kg".'
+        stated = origins[0].removeprefix("per ").partition(",")[0] if origins else QUINTAL
+        example = f"{stated}={'kg' if stated == QUINTAL and side == 'is_low' else QUINTAL}"
+        way = f'If the file is wrong about that, say what its unit stands for, such as --unit "{example}".'
     return (
         f"Its prices seem to be in another unit: {_examples(crops)}. They were read {'; '.join(origins[:2])}. {way} "
         "If they are right, add --trust-prices."

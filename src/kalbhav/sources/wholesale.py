@@ -11,8 +11,12 @@ from kalbhav.tables.columns import plain
 from kalbhav.tables.header import Table
 from kalbhav.tables.words import RUPEES, any_of
 
-RETAIL = any_of("retail consumer", "खुदरा फुटकर किरकोळ ಚಿಲ್ಲರೆ ଖୁଚୁରା சில்லறை ചില്ലറ છૂટક ਪ੍ਰਚੂਨ చిల్లర খুচর")
-WHOLESALE = any_of("wholesale", "थोक घाऊक ಸಗಟು ପାଇକାର மொத்த മൊത്ത જથ્થાબંધ ਥੋਕ టోకు পাইকার")
+# Some tables give each bound a row of its own.
+NOT_WHOLESALE = any_of(
+    "retail consumer farm.?gate producer min(?:imum)? max(?:imum)?",
+    "खुदरा फुटकर किरकोळ ಚಿಲ್ಲರೆ ଖୁଚୁରା சில்லறை ചില്ലറ છૂટક ਪ੍ਰਚੂਨ చిల్లర খুচর",
+)
+WHOLESALE = any_of("wholesale modal mandi", "थोक घाऊक ಸಗಟು ପାଇକାର மொத்த മൊത്ത જથ્થાબંધ ਥੋਕ టోకు পাইকার")
 _IN_RUPEES = re.compile(rf"(?<![a-z]){RUPEES}(?![a-z])")
 
 
@@ -35,12 +39,14 @@ def _foreign(currency: str, where: str) -> KalbhavError:
     )
 
 
-def retail_rows(table: Table) -> pl.Series:
-    return matching(table.cells("price_type"), f"(?i){RETAIL}")
+def other_rows(table: Table) -> pl.Series:
+    """Those whose type of price is stated, and is not wholesale."""
+    types = parse_text(table.cells("price_type"))
+    return types.is_not_null() & ~matching(types, f"(?i){WHOLESALE}")
 
 
-def only_retail(heading: str) -> KalbhavError:
+def none_is_wholesale(heading: str) -> KalbhavError:
     return KalbhavError(
-        f"Its column {quoted(heading)} says that all its prices are retail, and forecasts are of wholesale prices. "
+        f"Its column {quoted(heading)} says that its prices are retail or of another type, and not wholesale. "
         f"To store them all the same, add {ignore_flag(heading)}."
     )

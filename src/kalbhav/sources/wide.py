@@ -73,13 +73,15 @@ def stacked(upper: Row, lower: Row, vocabulary: Vocabulary) -> Row | None:
 
 def _side_by_side(headings: Columns, setting: Setting) -> Layout | None:
     roles = {at: role_of(heading, setting.vocabulary) for at, heading in headings.items()}
-    for at, heading in headings.items():
-        starts = [other for other, text in headings.items() if text == heading and other >= at]
+    kinds = {at: roles[at] or heading for at, heading in headings.items()}
+    for at in headings:
+        starts = [other for other in headings if other >= at and kinds[other] == kinds[at]]
         if len(starts) > 1:
             spans = pairwise([*starts, max(headings) + 1])
             blocks = [{other: text for other, text in headings.items() if start <= other < end} for start, end in spans]
             found = [{roles[other] for other in block} for block in blocks]
-            if all(kinds & {*PRICES} and kinds & {"commodity", "market", "date", "variety"} for kinds in found):
+            named = set.intersection(*found)
+            if named & {*PRICES} and named & {"commodity", "market", "date", "variety"}:
                 shared = {other: text for other, text in headings.items() if other < at}
                 return Layout(shared, [(None, block) for block in blocks])
     return None

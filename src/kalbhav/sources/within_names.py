@@ -12,7 +12,7 @@ from kalbhav.tables.columns import plain
 from kalbhav.tables.words import PER
 
 _BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]\W*")
-_AFTER_A_SIGN = re.compile(r"(.*\S)\s*(?:,|\s-\s)\s*([^,]+)")
+_AFTER_A_SIGN = re.compile(r"(.*\S)\s*[,-]\s*([^,-]+)")
 _PER_UNIT = re.compile(r"(?i)(.*?[^\s,-])[\s,-]+((?:per\s|\d).*)")
 
 
@@ -27,11 +27,13 @@ def states_in(markets: pl.Series) -> tuple[pl.Series, pl.Series, pl.Series]:
     return names, states, matching(names, r"\([A-Z.]{2,5}\)$") & states.is_null() & (states.count() > 0)
 
 
-def units_in(commodities: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The commodities without their units, and the units."""
+def units_in(names: pl.Series, is_variety: bool) -> tuple[pl.Series, pl.Series]:
+    """The commodities or varieties without their units, and the units."""
 
     def split(name: str) -> tuple[str, str] | None:
         if not (found := _BRACKETED.fullmatch(name) or _PER_UNIT.fullmatch(name)):
+            return None
+        if is_variety and not re.match(PER, plain(found[2])):  # a goat of 20 kg, or apples in 10 kg boxes
             return None
         if re.fullmatch(rf"{PER}\s*10+", plain(found[2])):  # what is not weighed is counted
             return found[1], f"{found[2]} pieces"
@@ -39,7 +41,7 @@ def units_in(commodities: pl.Series) -> tuple[pl.Series, pl.Series]:
         is_plain = re.search(rf"\d|{PER}|/|kg|doz|q", plain(found[2])) or not found[2].isascii()
         return (found[1], found[2]) if is_plain and is_a_unit(found[2]) else None
 
-    return _split(commodities, split)
+    return _split(names, split)
 
 
 def _split(names: pl.Series, split: Callable[[str], tuple[str, str] | None]) -> tuple[pl.Series, pl.Series]:
