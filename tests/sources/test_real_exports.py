@@ -3,19 +3,21 @@ import json
 import polars as pl
 import pytest
 
+from kalbhav.archive import Archive
+from kalbhav.archive.price_check import checked_pieces
 from kalbhav.runtime.errors import KalbhavError
-from kalbhav.sources.files import read_file
+from kalbhav.sources.files import QuoteFile, read_file
 
 
-def test_every_export_gives_its_expected_figures_or_is_refused(real_data):
+def test_every_export_gives_its_expected_figures_or_is_refused(real_data, home):
     folder = real_data / "exports"
     for name, expected in json.loads((folder / "expected.json").read_bytes())["files"].items():
         if expected["refused"]:
             with pytest.raises(KalbhavError, match="no markets"):
                 read_file(folder / name)
             continue
-        reading = read_file(folder / name, **expected["options"])
-        quotes = reading.quotes
+        reading = QuoteFile(folder / name, **expected["options"])
+        quotes = pl.concat(checked_pieces(reading, Archive(home)))
         priced = quotes.drop_nulls("modal_price")
         dates = (priced if len(priced) else quotes)["date"].cast(str)
         assert reading.bad_count == 0, name
@@ -31,12 +33,14 @@ def test_every_export_gives_its_expected_figures_or_is_refused(real_data):
                 read_file(folder / name)
 
 
-@pytest.mark.parametrize("name", ["top", "pulses", "karnataka", "national-2026-spring", "national-2026-july"])
-def test_a_price_file_reads_as_it_is_stored(real_data, name):
+@pytest.mark.parametrize(
+    "name", ["top", "pulses", "karnataka", "national-2026-spring", "national-2026-july", "stored-crops", "winter-2025"]
+)
+def test_a_price_file_reads_as_it_is_stored_with_no_question(real_data, home, name):
     path = real_data / "prices" / f"{name}.parquet"
     stored = pl.read_parquet(path).filter(pl.coalesce("modal_price", "arrivals_tonnes").is_not_null())
     stored = stored.with_columns(pl.col(pl.String).str.strip_chars())
-    assert read_file(path).quotes.select(stored.columns).equals(stored)
+    assert pl.concat(checked_pieces(QuoteFile(path), Archive(home))).select(stored.columns).equals(stored)
 
 
 def test_an_import_and_export_keep_the_expected_figures(real_data, kalbhav, tmp_path):

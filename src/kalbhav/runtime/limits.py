@@ -15,6 +15,7 @@ ROWS_IN_MEMORY = 30_000_000
 CELLS = 20_000_000  # of a file that is read whole, counting the empty cells between the filled ones
 COLUMNS = 256
 TABLES = 1_000  # sheets, and changes of header
+BLOCKS = 4_000  # days, crops or markets across all the headers of a wide sheet
 CELL_LENGTH = 10_000
 LINE_LENGTH = 100_000
 TITLE_ROWS = 200  # the first header must come within these

@@ -93,7 +93,7 @@ def _with_label_set_off(between: re.Match[str]) -> str:
 
 def dates_in(text: str) -> list[str]:
     """The different dates, but for that on which the page was printed."""
-    text, start, dates = folded(text), 0, {}
+    text, start, dates = folded(text), 0, dict[str, None]()
     for found in DATE_IN_TEXT.finditer(text):
         if not NOT_THE_DAY.search(text[start : found.start()].rpartition(APART)[2] or text[start : found.start()]):
             dates[found[0]] = None

@@ -91,16 +91,19 @@ class Unfolder:
     def _unfolded(self, grid: Grid, start: int) -> Iterator[Table]:
         titles = [*_outer_titles(grid), *grid.cells.head(start).rows()]
         header, count = self._header_at(grid, start, titles), 0
+        parts = []
         while header:
             layout, height = header
             body = grid.part(start + height, len(grid))
             stop, header, lines = self._next_header(body, layout, titles)
             count += len(layout.blocks)
-            limits.check_cells(count * _ROWS_JUDGED * limits.COLUMNS)
-            yield from self._tables(body.part(0, stop), layout, titles)
+            limits.check(count, limits.BLOCKS, "days, crops or markets across its headers", "Split the file.")
+            parts.append((body.part(0, stop), layout, titles))
             start += height + stop
             titles = [*titles, *lines]
             titles[_LINES_CARRIED:-_LINES_CARRIED] = []
+        for part in parts:
+            yield from self._tables(*part)
 
     def _next_header(
         self, body: Grid, layout: Layout, titles: list[Row]

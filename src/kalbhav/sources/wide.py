@@ -64,7 +64,7 @@ def stacked(upper: Row, lower: Row, vocabulary: Vocabulary) -> Row | None:
         return None
     headings, group = [], None
     for top, bottom in zip_longest(upper, lower):
-        group = top or group
+        group, bottom = top or group, (bottom or "").strip("-–—") or None
         is_part = group and bottom and role_of(bottom, vocabulary) in (None, *FIGURES)
         is_part = is_part and role_of(group, vocabulary) in (None, *FIGURES)
         headings.append(f"{group} {bottom}" if is_part else bottom or top)
