@@ -14,7 +14,7 @@ from kalbhav.tables.columns import Vocabulary, as_typed, told_apart
 from kalbhav.tables.containers.grid import Grid, Row
 
 _FIGURE = r"^\W*(?i:rs|inr)?\W*\d"
-_WORDS_IN_A_GROUP = 4  # a longer lone cell above the header is a title
+_WORDS_IN_A_GROUP = 4  # of headings, such as "Price in Rs/kg" over Min and Max
 _NUMBER = re.compile(r"[\d.,]+")
 _TOTAL = (
     r"(?i)\b(grand|sub)?totals?\W*$|^\W*(कुल|योग|कुल योग|एकूण)\W*$"
@@ -201,10 +201,15 @@ class TableFinder:
                 return joined, 2
         if any(_NUMBER.fullmatch(cell) for cell in above if cell):  # the last row of the table before
             return alone, 1
-        if len(filled := [cell for cell in above if cell]) == 1 and len(filled[0].split()) > _WORDS_IN_A_GROUP:
+        if len(filled := [cell for cell in above if cell]) == 1 and self._is_title(filled[0], above, alone):
             return alone, 1
         joined = self._header(self._stacked(above, row))
         return joined if self._says_more(joined, alone) and len(joined.positions) == len(alone.positions) else alone, 1
+
+    def _is_title(self, cell: str, above: Row, header: Header) -> bool:
+        """Of a lone cell above the header: it is long, or starts where no figure does."""
+        starts_with_figure = any(self._vocabulary.is_figure(name) for name, at in header.positions.items() if 0 in at)
+        return len(cell.split()) > _WORDS_IN_A_GROUP or (bool(above[0]) and not starts_with_figure)
 
     def _stacked(self, upper: Row, lower: Row) -> Row:
         headings: list[str | None] = []
