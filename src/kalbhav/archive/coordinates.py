@@ -12,7 +12,7 @@ from kalbhav.runtime.stored import replacing
 
 _PLACE = ["state", "district", "market"]
 _SCHEMA = pl.Schema({name: SERIES_SCHEMA[name] for name in (*_PLACE, "latitude", "longitude", "rough_point")})
-_GAZETTEER = 2  # raise it when a market would be placed otherwise
+_GAZETTEER = 3  # raise it when a market would be placed otherwise
 
 
 def with_coordinates(markets: pl.DataFrame, corrections: Path, cache: Path) -> pl.DataFrame:

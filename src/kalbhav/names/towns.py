@@ -6,6 +6,7 @@ import unicodedata
 _NOT_LETTERS = re.compile("[^a-z]+")
 _SOUNDS = {"ee": "i", "oo": "u", "ou": "au", "ow": "au", "ph": "f", "zh": "l", "ck": "k", "x": "ks", "w": "v"}
 _SOUNDS |= {"y": "i", "z": "j", "q": "k", "ch": "c", "c": "k", "pore": "pur", "gunj": "ganj", "puram": "pur"}
+_SOUNDS |= {"nagaram": "nagar", "gaon": "gav", "gaun": "gav", "gaom": "gav", "pettai": "pet", "peta": "pet"}
 _SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
 _SILENT = re.compile(r"(?<=[^aeiou])h|(?<=.{4})[aeuh]$")
 _REPEATED = re.compile(r"(.)\1+")

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import polars as pl
 
+from kalbhav.places.choosing import BY_TOWN, SAME_PLACE_KM, find_market
 from kalbhav.places.corrections import Corrections
-from kalbhav.places.gazetteer import BY_DISTRICT, BY_TOWN, KM_PER_DEGREE, find_market
+from kalbhav.places.gazetteer import KM_PER_DEGREE
 
 BY_CORRECTION = "correction"
 NAME_COLUMNS = ("state", "district", "market")
 _POINT = pl.Schema({"latitude": pl.Float64(), "longitude": pl.Float64(), "located_by": pl.String()})
-_SAME_PLACE_KM = 10
 
 
 def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
-    """Add `latitude`, `longitude` and `located_by` (correction, town or district), all null for an unknown place,
-    and `rough_point`, which is true unless the point is the market's own.
+    """Add `latitude`, `longitude` and `located_by` (correction, town, guess or district), all null for an unknown
+    place, and `rough_point`, which is true unless the point is the market's own.
 
     A market's point depends on its own state, district and name alone. The corrections file need not exist.
     """
@@ -32,7 +32,7 @@ def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFra
     names = labelled.select(NAME_COLUMNS).rows()
     points = {place: point(*place) for place in set(names)}
     located = markets.with_columns(pl.DataFrame([points[place] for place in names], schema=_POINT, orient="row"))
-    return located.with_columns(rough_point=pl.col("located_by").fill_null(BY_DISTRICT) == BY_DISTRICT)
+    return located.with_columns(rough_point=~pl.col("located_by").fill_null("").is_in([BY_TOWN, BY_CORRECTION]))
 
 
 def with_rough_marked(series: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
@@ -41,7 +41,7 @@ def with_rough_marked(series: pl.DataFrame, corrections: Path | None = None) -> 
         return series
     today = locate(series.select(NAME_COLUMNS), corrections)
     north, east = (series[axis] - today[axis] for axis in ("latitude", "longitude"))
-    moved = (KM_PER_DEGREE * (north**2 + east**2).sqrt() > _SAME_PLACE_KM).fill_null(True)
+    moved = (KM_PER_DEGREE * (north**2 + east**2).sqrt() > SAME_PLACE_KM).fill_null(True)
     return series.with_columns(rough_point=today["rough_point"] | moved)
 
 

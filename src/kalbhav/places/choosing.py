@@ -1,0 +1,151 @@
+"""Which town a market's label means. GeoNames has the better points, and India Post knows each town's district."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from kalbhav.names.aliases import shipped_aliases
+from kalbhav.names.towns import name_parts, name_words, outline, sound, town_parts
+from kalbhav.places.gazetteer import Area, Gazetteer, Town, gazetteer_of, state_key
+
+BY_TOWN = "town"
+BY_GUESS = "guess"  # a town that the name may mean, but so may another
+BY_DISTRICT = "district"
+
+SAME_PLACE_KM = 10
+# A town of the right name further than this from the district's seat is a namesake. Looser matches must be nearer.
+_SAME_NAME_KM, _ALIKE_NAME_KM = 160, 90
+_AGREEING_KM = 20  # a town and its post office, whose point is often only its PIN code's
+_SUB_YARD_KM = 130
+_LARGE_TOWN = 20_000  # which no office of the same name unseats
+_SHORTEST_LONE_OUTLINE = 5  # with no district to confirm it
+_LOOSE = 3  # the last of `TownIndex.named`
+_DISTRICT_NAMED = re.compile(r"\bdist(rict|t)?\b.*", re.IGNORECASE)
+
+
+class Match(NamedTuple):
+    town: Town
+    located_by: str
+
+
+@lru_cache(maxsize=1 << 14)
+def find_market(state: str | None, district: str | None, market: str | None) -> Match | None:
+    """The market's town, or else the seat of its district. Only places of the given state are considered."""
+    gazetteer, label = gazetteer_of(state_key(state or "")), _DISTRICT_NAMED.sub("", market or "")
+    area = gazetteer.area(district or "")
+    own = town_parts(label)[:1]
+    others = [key for key in _other_keys(state, label) if key not in own]
+    # "Pimpalgaon" is also published as "Pimpalgaon Baswant", and so is not just any Pimpalgaon.
+    fuller = [key for key in others if own and key.startswith(own[0]) and len(key) > len(own[0]) + 3]
+    if len(parts := town_parts(label)) > 1 and (match := _town(gazetteer, "".join(parts), area, loosely=False)):
+        return match  # "Jalgaon(Jamod)" is one town
+    for key in (*fuller, *name_parts(label), *others):
+        if match := _town(gazetteer, key, area):
+            return _if_large(match) if fuller and key in own else _yard(gazetteer, label, key, match, area)
+    for key in town_parts(label)[:1]:
+        if alike := gazetteer.offices_like(key, area):
+            return _one_of(alike)
+    for word in name_words(label):
+        if match := _town(gazetteer, word, area, loosely=False):
+            return _if_large(match)
+    # Many markets bear their district's name, and a city territory is as small as a district.
+    seat = area.seat or gazetteer.listed_seat(label) or gazetteer.listed_seat(state_key(state or ""))
+    return Match(seat, BY_DISTRICT) if seat else None
+
+
+def keys_of(state: str | None, market: str) -> list[str]:
+    """All that `find_market` may look up."""
+    label = _DISTRICT_NAMED.sub("", market)
+    parts = town_parts(label)
+    return [*_other_keys(state, label), *name_parts(label), *parts, "".join(parts), *name_words(label)]
+
+
+def _other_keys(state: str | None, label: str) -> list[str]:
+    """The town in each of the market's other published names."""
+    return _published().get(_root(state or "", label), [])
+
+
+@cache
+def _published() -> dict[tuple[str, str], list[str]]:
+    keys = defaultdict(list)
+    for alias in (alias for alias in shipped_aliases().rows if alias.kind == "market"):
+        keys[_root(alias.state or "", alias.name)] += town_parts(alias.name)[:1] + town_parts(alias.same_as)[:1]
+    return dict(keys)
+
+
+def _root(state: str, label: str) -> tuple[str, str]:
+    aliases = shipped_aliases()
+    return aliases.state(state), aliases.market(aliases.state(state), label)
+
+
+def _if_large(match: Match) -> Match:
+    """A piece of a name is enough for a large town. A small one may be a namesake."""
+    is_doubtful = 1 < match.town.population < _LARGE_TOWN or not match.town.population
+    return Match(match.town, BY_GUESS) if is_doubtful else match
+
+
+def _yard(gazetteer: Gazetteer, label: str, key: str, match: Match, area: Area) -> Match:
+    """Brackets hold the town of a sub-yard, as in `Lasalgaon(Vinchur)`, or one that tells namesakes apart."""
+    lead, *rest = town_parts(label) or [key]
+    if key != lead:
+        is_only_district = key in rest and "," not in label and match.town == area.seat
+        return Match(match.town, BY_DISTRICT) if is_only_district else match
+    for town, _ in filter(None, (_town(gazetteer, part, area, loosely=False) for part in rest)):
+        is_seat = area.seat is not None and town.km_to(area.seat) <= SAME_PLACE_KM
+        if not is_seat and SAME_PLACE_KM < town.km_to(match.town) <= _SUB_YARD_KM:
+            return Match(town, BY_GUESS)
+    return match
+
+
+def _town(gazetteer: Gazetteer, key: str, area: Area, loosely: bool = True) -> Match | None:
+    offices = gazetteer.offices_named(key, area)
+    alike = list(_towns(gazetteer, key, area))
+    town = next((towns[0] for towns in alike[:_LOOSE] if towns), None)
+    named = [office for each in offices[:_LOOSE] for office in each]
+    if town and area.seat is None:
+        rivals = (other for other in alike[2] if other.km_to(town) > _AGREEING_KM)
+        return Match(town, BY_GUESS if any(2 * other.population > town.population for other in rivals) else BY_TOWN)
+    own = [office for office in named if office.district == area.postal_name]
+    in_town = [office for office in own if office.population]
+    if town:
+        if not in_town:
+            return Match(town, BY_TOWN)
+        # Of namesakes, the one beside the district's own office.
+        borne_out = (each for towns in alike for each in towns if min(map(each.km_to, in_town)) <= _AGREEING_KM)
+        if agreed := next(borne_out, town if town.population >= _LARGE_TOWN else None):
+            return Match(agreed, BY_TOWN)
+        return Match(in_town[0], BY_GUESS)
+    if chosen := in_town or own or named:
+        beside = (each for each in alike[_LOOSE] if each.km_to(chosen[0]) <= _AGREEING_KM)
+        if agreed := next(beside, None):
+            return Match(agreed, BY_TOWN)
+        if chosen[0].population or not (loosely and alike[_LOOSE]):
+            return _one_of(chosen)
+    if not loosely:
+        return None
+    if alike[_LOOSE]:
+        # Consonants alone count for less than an office that is spelt nearly so.
+        rivals = gazetteer.offices_like(key, area)
+        agreed = next((each for each in alike[_LOOSE] if not rivals or each.km_to(rivals[0]) <= _AGREEING_KM), None)
+        return Match(agreed, BY_TOWN) if agreed else _one_of(rivals)
+    similar = [office for office in offices[_LOOSE] if office.district == area.postal_name]
+    similar = [office for office in similar if office.population] or (similar if len(outline(sound(key))) > 3 else [])
+    return _one_of(similar) if similar else None
+
+
+def _one_of(offices: list[Town]) -> Match:
+    are_together = max(map(offices[0].km_to, offices)) <= SAME_PLACE_KM
+    return Match(offices[0], BY_TOWN if are_together else BY_GUESS)
+
+
+def _towns(gazetteer: Gazetteer, key: str, area: Area) -> Iterator[list[Town]]:
+    """As `TownIndex.named`, within reach of the seat and the nearest first. With no seat, the largest first."""
+    for likeness, towns in enumerate(gazetteer.towns.named(key)):
+        if seat := area.seat:
+            reach = _ALIKE_NAME_KM if likeness == _LOOSE else _SAME_NAME_KM
+            yield sorted((town for town in towns if town.km_to(seat) <= reach), key=seat.km_to)
+        else:
+            is_lone = len(towns) == 1 and len(outline(sound(key))) >= _SHORTEST_LONE_OUTLINE
+            yield towns if likeness < _LOOSE or is_lone else []
