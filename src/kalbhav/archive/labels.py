@@ -5,6 +5,9 @@ from datetime import date
 
 import polars as pl
 
+from kalbhav.names.aliases import shipped_synonyms
+from kalbhav.names.spelling import plain
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -21,7 +24,11 @@ class Labels:
             pl.col(f"{part}_label").alias(part) for part in ("state", "district", "market", "commodity", "variety")
         )
         markets = _spellings(names, "market_key", ["district", "market", "state", "retail"])
-        commodities = _spellings(names, "commodity_key", ["commodity"])
+        synonyms = shipped_synonyms()
+        regional = [label for label in names["commodity"].unique() if plain(label) in synonyms]
+        commodities = _spellings(names, "commodity_key", ["commodity"]).sort(
+            "commodity_key", "official", ~pl.col("commodity").is_in(regional), maintain_order=True
+        )
         series = _spellings(names, "series_id", ["variety", "market_key", "commodity_key"]).drop("official")
         return cls(markets, commodities.drop("official"), series.join(first_days, "series_id", maintain_order="left"))
 

@@ -97,7 +97,17 @@ class Aliases:
 
 @cache
 def shipped_aliases() -> Aliases:
-    return Aliases(Alias(*row) for row in pl.read_csv(SHIPPED, infer_schema=False, comment_prefix="#").iter_rows())
+    return Aliases(Alias(*row) for row in _shipped().with_columns(pl.col("kind").replace("synonym", "commodity")).rows())
+
+
+def shipped_synonyms() -> set[str]:
+    """The plain names of commodities that join another without becoming its label."""
+    return set(map(plain, _shipped().filter(kind="synonym")["name"]))
+
+
+@cache
+def _shipped() -> pl.DataFrame:
+    return pl.read_csv(SHIPPED, infer_schema=False, comment_prefix="#")
 
 
 def load_aliases(path: Path) -> Aliases:

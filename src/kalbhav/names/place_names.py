@@ -57,5 +57,5 @@ def _state_languages() -> set[tuple[str, str]]:
 
 
 def _rows(name: str) -> Iterator[dict[str, str]]:
-    path = DATA / name
-    return csv.DictReader(path.read_text(encoding="utf-8").splitlines()[1:] if path.exists() else [])
+    _comment, *lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return csv.DictReader(lines)

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain, product
 from typing import NamedTuple
 
 from kalbhav.names.aliases import shipped_aliases
 from kalbhav.names.towns import name_parts, name_words, outline, sound, town_parts
-from kalbhav.places.gazetteer import Area, Gazetteer, Town, gazetteer_of, state_key
+from kalbhav.places.gazetteer import SHORTEST_OUTLINE, Area, Gazetteer, Town, gazetteer_of, state_key
 
 BY_TOWN = "town"
 BY_GUESS = "guess"  # a town that the name may mean, but so may another
@@ -35,21 +36,8 @@ def find_market(state: str | None, district: str | None, market: str | None) -> 
     """The market's town, or else the seat of its district. Only places of the given state are considered."""
     gazetteer, label = gazetteer_of(state_key(state or "")), _DISTRICT_NAMED.sub("", market or "")
     area = gazetteer.area(district or "")
-    own = town_parts(label)[:1]
-    others = [key for key in _other_keys(state, label) if key not in own]
-    # "Pimpalgaon" is also published as "Pimpalgaon Baswant", and so is not just any Pimpalgaon.
-    fuller = [key for key in others if own and key.startswith(own[0]) and len(key) > len(own[0]) + 3]
-    if len(parts := town_parts(label)) > 1 and (match := _town(gazetteer, "".join(parts), area, loosely=False)):
-        return match  # "Jalgaon(Jamod)" is one town
-    for key in (*fuller, *name_parts(label), *others):
-        if match := _town(gazetteer, key, area):
-            return _if_large(match) if fuller and key in own else _yard(gazetteer, label, key, match, area)
-    for key in town_parts(label)[:1]:
-        if alike := gazetteer.offices_like(key, area):
-            return _one_of(alike)
-    for word in name_words(label):
-        if match := _town(gazetteer, word, area, loosely=False):
-            return _if_large(match)
+    if match := _by_name(gazetteer, label, _other_keys(state, label), area):
+        return match
     # Many markets bear their district's name, and a city territory is as small as a district.
     seat = area.seat or gazetteer.listed_seat(label) or gazetteer.listed_seat(state_key(state or ""))
     return Match(seat, BY_DISTRICT) if seat else None
@@ -86,53 +74,65 @@ def _if_large(match: Match) -> Match:
     return Match(match.town, BY_GUESS) if is_doubtful else match
 
 
-def _yard(gazetteer: Gazetteer, label: str, key: str, match: Match, area: Area) -> Match:
-    """Brackets hold the town of a sub-yard, as in `Lasalgaon(Vinchur)`, or one that tells namesakes apart."""
-    lead, *rest = town_parts(label) or [key]
-    if key != lead:
-        is_only_district = key in rest and "," not in label and match.town == area.seat
-        return Match(match.town, BY_DISTRICT) if is_only_district else match
-    for town, _ in filter(None, (_town(gazetteer, part, area, loosely=False) for part in rest)):
+def _by_name(gazetteer: Gazetteer, label: str, others: list[str], area: Area) -> Match | None:
+    lead, *rest = town_parts(label) or [""]
+    if rest and (match := _spelt_so(gazetteer, "".join((lead, *rest)), area)):
+        return match  # "Jalgaon(Jamod)" is one town
+    # "Pimpalgaon" is also published as "Pimpalgaon Baswant", and so is not just any Pimpalgaon.
+    fuller = [key for key in others if key.startswith(lead) and len(key) > len(lead) + 3]
+    for find, key in product((_spelt_so, _spelt_alike), dict.fromkeys((*fuller, *name_parts(label)[:1], lead, *others))):
+        if match := find(gazetteer, key, area):
+            return _if_large(match) if fuller and key == lead else _sub_yard(gazetteer, rest, match.town, area) or match
+    for find, key in product((_spelt_so, _spelt_alike), rest):
+        if match := find(gazetteer, key, area):
+            # In brackets, the seat's name only says which district is meant.
+            return Match(match.town, BY_DISTRICT) if match.town == area.seat and "," not in label else match
+    return next((_if_large(match) for word in name_words(label) if (match := _spelt_so(gazetteer, word, area))), None)
+
+
+def _sub_yard(gazetteer: Gazetteer, bracketed: list[str], lead: Town, area: Area) -> Match | None:
+    """Brackets mostly hold the town of a sub-yard, as in `Lasalgaon(Vinchur)`, but may just tell namesakes apart."""
+    for town, _ in filter(None, (_spelt_so(gazetteer, key, area) for key in bracketed)):
         is_seat = area.seat is not None and town.km_to(area.seat) <= SAME_PLACE_KM
-        if not is_seat and SAME_PLACE_KM < town.km_to(match.town) <= _SUB_YARD_KM:
+        if not is_seat and SAME_PLACE_KM < town.km_to(lead) <= _SUB_YARD_KM:
             return Match(town, BY_GUESS)
-    return match
+    return None
 
 
-def _town(gazetteer: Gazetteer, key: str, area: Area, loosely: bool = True) -> Match | None:
-    offices = gazetteer.offices_named(key, area)
+def _spelt_so(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:
+    """A town or an office of that name or sound. Where the two disagree on a small town, it is a guess."""
     alike = list(_towns(gazetteer, key, area))
     town = next((towns[0] for towns in alike[:_LOOSE] if towns), None)
-    named = [office for each in offices[:_LOOSE] for office in each]
+    offices = [office for each in gazetteer.offices_named(key, area)[:_LOOSE] for office in each]
+    own = [office for office in offices if office.district == area.postal_name]
+    in_town = [office for office in own if office.population]
     if town and area.seat is None:
         rivals = (other for other in alike[2] if other.km_to(town) > _AGREEING_KM)
         return Match(town, BY_GUESS if any(2 * other.population > town.population for other in rivals) else BY_TOWN)
-    own = [office for office in named if office.district == area.postal_name]
-    in_town = [office for office in own if office.population]
-    if town:
-        if not in_town:
-            return Match(town, BY_TOWN)
-        # Of namesakes, the one beside the district's own office.
-        borne_out = (each for towns in alike for each in towns if min(map(each.km_to, in_town)) <= _AGREEING_KM)
-        if agreed := next(borne_out, town if town.population >= _LARGE_TOWN else None):
-            return Match(agreed, BY_TOWN)
-        return Match(in_town[0], BY_GUESS)
-    if chosen := in_town or own or named:
-        beside = (each for each in alike[_LOOSE] if each.km_to(chosen[0]) <= _AGREEING_KM)
-        if agreed := next(beside, None):
-            return Match(agreed, BY_TOWN)
-        if chosen[0].population or not (loosely and alike[_LOOSE]):
-            return _one_of(chosen)
-    if not loosely:
+    if town and not in_town:
+        return Match(town, BY_TOWN)
+    if not (chosen := in_town or own or offices):
         return None
-    if alike[_LOOSE]:
-        # Consonants alone count for less than an office that is spelt nearly so.
-        rivals = gazetteer.offices_like(key, area)
-        agreed = next((each for each in alike[_LOOSE] if not rivals or each.km_to(rivals[0]) <= _AGREEING_KM), None)
-        return Match(agreed, BY_TOWN) if agreed else _one_of(rivals)
-    similar = [office for office in offices[_LOOSE] if office.district == area.postal_name]
-    similar = [office for office in similar if office.population] or (similar if len(outline(sound(key))) > 3 else [])
-    return _one_of(similar) if similar else None
+    like = gazetteer.towns_like(key, area.seat, _ALIKE_NAME_KM) if area.seat else []
+    # Of namesakes, the one beside the district's own office.
+    beside = (each for each in chain(*alike, like) if min(map(each.km_to, chosen)) <= _AGREEING_KM)
+    large = (each for each in ([town] if town else like) if each.population >= _LARGE_TOWN)
+    if agreed := next(chain(beside, large), None):
+        return Match(agreed, BY_TOWN)
+    return Match(chosen[0], BY_GUESS) if town else _one_of(chosen)
+
+
+def _spelt_alike(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:
+    """A town or an office that is spelt nearly so, or else one with the same consonants."""
+    like = gazetteer.towns_like(key, area.seat, _ALIKE_NAME_KM) if area.seat else []
+    outlined, offices = list(_towns(gazetteer, key, area))[_LOOSE], gazetteer.offices_like(key, area)
+    beside = (town for town in (*like, *outlined) if not offices or town.km_to(offices[0]) <= _AGREEING_KM)
+    if agreed := next(beside, None):
+        return Match(agreed, BY_TOWN)
+    own = [office for office in gazetteer.offices_named(key, area)[_LOOSE] if office.district == area.postal_name]
+    is_long = len(outline(sound(key))) > SHORTEST_OUTLINE
+    offices = offices or [office for office in own if office.population] or (own if is_long else [])
+    return _one_of(offices) if offices else None
 
 
 def _one_of(offices: list[Town]) -> Match:

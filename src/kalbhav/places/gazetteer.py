@@ -59,7 +59,9 @@ class TownIndex:
 
     def __init__(self, towns: Iterable[tuple[Town, Iterable[str]]]) -> None:
         self._indexes = [defaultdict[str, list[Town]](list) for _ in range(4)]
+        self.all: list[Town] = []
         for town, spellings in towns:
+            self.all.append(town)
             keys = {plain(text) for text in (town.name, *spellings) if text}
             sounds = set(map(sound, keys))
             all_keys = ({plain(town.name)}, keys, sounds, set(map(outline, sounds)))
@@ -92,6 +94,9 @@ class Gazetteer:
             words = [(word, _DOUBT) for word in name_words(office.name)] if office.population else []
             for name, doubt in ((plain(office.name), 0 if office.population else _DOUBT), *words):
                 self._spelt[office.district, name[:1]].append((office, _heard(name), doubt))
+        self._towns_spelt = defaultdict[str, list[tuple[Town, str, float]]](list)
+        for town in self.towns.all:
+            self._towns_spelt[plain(town.name)[:1]].append((town, _heard(plain(town.name)), 0))
         self._middles = [Town(name, north, east) for _, name, north, east in districts.iter_rows()]
         self._districts = TownIndex((middle, ()) for middle in self._middles)
         self._seats = {sound(plain(district)): plain(seat) for _, district, seat in seats.iter_rows()}
@@ -115,13 +120,10 @@ class Gazetteer:
 
     def offices_like(self, key: str, area: Area) -> list[Town]:
         """The district's offices that are spelt most nearly so, or its town offices with that as one of their words."""
-        matcher, scores = SequenceMatcher(None, b=_heard(key)), []
-        for office, name, doubt in self._spelt.get((area.postal_name or "", key[:1]), ()):
-            matcher.set_seq1(name)
-            if matcher.real_quick_ratio() >= _LEAST_LIKENESS and matcher.quick_ratio() >= _LEAST_LIKENESS:
-                scores.append((office, matcher.ratio() - doubt))
-        best = max([_LEAST_LIKENESS, *(score for _, score in scores)])
-        return [office for office, score in scores if score >= best]
+        return _most_like(key, self._spelt.get((area.postal_name or "", key[:1]), ()))
+
+    def towns_like(self, key: str, seat: Town, reach_km: float) -> list[Town]:
+        return _most_like(key, (each for each in self._towns_spelt[key[:1]] if each[0].km_to(seat) <= reach_km))
 
     def _area(self, district: str) -> Area:
         middle = next(_likeliest(self._districts, district), None)
@@ -135,6 +137,16 @@ class Gazetteer:
 def _likeliest(index: TownIndex, district: str) -> Iterator[Town]:
     for key in (*name_parts(district), *name_words(district)):
         yield from (towns[0] for towns in index.named(key)[1:] if towns)
+
+
+def _most_like(key: str, spelt: Iterable[tuple[Town, str, float]]) -> list[Town]:
+    matcher, scores = SequenceMatcher(None, b=_heard(key)), []
+    for town, name, doubt in spelt:
+        matcher.set_seq1(name)
+        if matcher.real_quick_ratio() >= _LEAST_LIKENESS and matcher.quick_ratio() >= _LEAST_LIKENESS:
+            scores.append((town, matcher.ratio() - doubt))
+    best = max([_LEAST_LIKENESS, *(score for _, score in scores)])
+    return [town for town, score in scores if score >= best]
 
 
 def _heard(key: str) -> str:
