@@ -10,11 +10,10 @@ believed only where the offices around it bear it out.
 import re
 import sys
 from importlib.resources import files
-from itertools import product
+from itertools import chain, product
 
 import polars as pl
 
-from kalbhav.names.towns import town_parts
 from kalbhav.places.choosing import keys_of
 from kalbhav.places.gazetteer import KM_PER_DEGREE, Gazetteer, state_key, table
 from kalbhav.places.locating import NAME_COLUMNS
@@ -46,7 +45,9 @@ def plausible(offices: pl.DataFrame) -> pl.DataFrame:
     cells = [(pl.col(axis) * 2).round().cast(pl.Int64, strict=False).alias(f"{axis}_cell") for axis in AXES]
     steps = pl.DataFrame(list(product((-1, 0, 1), repeat=2)), ["north", "east"], orient="row")
     in_state = table("towns.csv").select("state", *cells).join(steps, how="cross")
-    in_state = in_state.select("state", pl.col("latitude_cell") + pl.col("north"), pl.col("longitude_cell") + pl.col("east"))
+    in_state = in_state.select(
+        "state", pl.col("latitude_cell") + pl.col("north"), pl.col("longitude_cell") + pl.col("east")
+    )
     offices = offices.with_columns(cells).join(
         in_state.unique().with_columns(is_inside=True), on=in_state.columns, how="left", maintain_order="left"
     )
@@ -61,7 +62,9 @@ def plausible(offices: pl.DataFrame) -> pl.DataFrame:
     # Where codes are small, several rightly share a point. Their other points tell.
     is_own = pl.col("pincode").n_unique().over(AXES) <= MOST_PINS_ON_A_POINT
     offices = offices.with_columns(is_own=is_own)
-    offices = offices.with_columns(km=km_from(*(pl.col(axis).filter("is_own").median().over("pincode") for axis in AXES)))
+    offices = offices.with_columns(
+        km=km_from(*(pl.col(axis).filter("is_own").median().over("pincode") for axis in AXES))
+    )
     is_near = (pl.col("km").median().over(AXES) <= PIN_KM) & (pl.col("km").fill_null(0) <= PIN_KM)
     return keep_point(offices, pl.col("is_own") | is_near).drop("km")
 
@@ -114,9 +117,9 @@ def consulted(offices: pl.DataFrame, districts: pl.DataFrame, markets: pl.DataFr
         found = set()
         for state_label, district, market in named.iter_rows():
             area = gazetteer.area(district or "")
-            alike = [each for key in keys_of(state_label, market) for each in gazetteer.offices_named(key, area)]
-            alike += [gazetteer.offices_like(key, area) for key in town_parts(market)[:1]]
-            found |= {(office.name, office.latitude, office.longitude) for each in alike for office in each}
+            for key in set(keys_of(state_label, market)):
+                alike = chain(*gazetteer.offices_named(key, area), gazetteer.offices_like(key, area))
+                found |= {(office.name, office.latitude, office.longitude) for office in alike}
         kept.append(here.filter(pl.Series([row in found for row in here.select("office", *AXES).rows()], dtype=bool)))
     return pl.concat(kept).unique().sort(pl.all())
 

@@ -127,6 +127,14 @@ def test_an_operators_alias_merges_the_past_and_leaves_redirects(archive, home, 
         assert {leads_to.get(key, key) for key in before[column]} == set(after.series[column])
 
 
+def test_a_regional_synonym_joins_its_crop_and_does_not_rename_it(archive):
+    archive.add(daily([900], commodity="Bajra(Pearl Millet/Cumbu)"))
+    archive.add(daily([950], start=1, commodity="Sajje", market="Kolar"))
+
+    assert set(archive.history().series["commodity"]) == {"Bajra(Pearl Millet/Cumbu)"}
+    assert ("commodity", "sajje", "bajrapearlmilletcumbu") in archive.redirects().rows()
+
+
 def test_aliases_that_form_a_circle_still_join(home):
     write_aliases(home, "commodity,,,A,B\ncommodity,,,B,C\ncommodity,,,C,A\n")
     assert len({load_aliases(home.aliases).commodity(name) for name in "ABC"}) == 1

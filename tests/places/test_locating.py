@@ -4,9 +4,10 @@ import pytest
 
 from kalbhav.places import distances_km, locate, native_names
 from kalbhav.places.distances import Points
-from kalbhav.places.gazetteer import _table, _towns_of
+from kalbhav.places.gazetteer import gazetteer_of, table
 from kalbhav.places.locating import with_rough_marked
 from kalbhav.places.nearness import known_km
+from kalbhav.places.pin_codes import pin_spot
 from kalbhav.runtime.errors import KalbhavError
 
 KOLAR, NASHIK, PUNE, BENGALURU = (13.14, 78.13), (20.0, 73.79), (18.52, 73.86), (12.97, 77.59)
@@ -24,14 +25,21 @@ def located(*places, corrections=None):
         (("karnataka", None, "KOLAR APMC"), KOLAR, "town"),
         (("Karnataka", "NA", "APMC Kolar "), KOLAR, "town"),
         (("Maharashtra", "Nashik", "Nasik"), NASHIK, "town"),
-        (("Maharashtra", "Pune", "Pune(Moshi) APMC"), PUNE, "town"),
+        (("Maharashtra", "Pune", "Pune(Khadiki Nowhere) APMC"), PUNE, "town"),
+        (("Maharashtra", "Pune", "Junnar(Narayangaon)"), (19.12, 73.97), "guess"),
+        (("Maharashtra", "Nashik", "Nampur"), (20.72, 74.32), "town"),
+        (("Maharashtra", "Nashik", "Kalvan"), (20.49, 74.02), "town"),
+        (("Madhya Pradesh", "Neemuch", "Neemuch"), (24.46, 74.87), "town"),
+        (("Karnataka", "Bangalore", "Ramanagara"), (12.72, 77.28), "town"),
+        (("Gujarat", "Patan", "Patan"), (23.85, 72.13), "town"),
+        (("Maharashtra", "Yavatmal", "Nowhere Much, Dist Yeotmal"), (20.39, 78.13), "district"),
         (("Karnataka", "Bangalore", "Binny Mill (F&V), Bangalore"), BENGALURU, "town"),
         (("Karnataka", None, "Binny Mill (FF&V) Bengaluru APMC"), BENGALURU, "town"),
         (("uttar_pradesh", "agra", "agra"), (27.18, 78.02), "town"),
         (("Orissa", "Cuttack", "Cuttack"), (20.46, 85.88), "town"),
         (("Keralam", "Thirssur", "Thrissur Market"), (10.52, 76.22), "town"),
         (("Tamil Nadu", "Salem", "Salem(Uzhavar Sandhai )"), (11.65, 78.16), "town"),
-        (("Himachal Pradesh", None, "Mandi(Takoli)"), (31.71, 76.93), "town"),
+        (("Himachal Pradesh", None, "Mandi(Nowhere)"), (31.71, 76.93), "town"),
         (("Maharashtra", "Nashik", "Nowhere Much"), NASHIK, "district"),
         (("NCT of Delhi", None, "Azadpur"), (28.65, 77.23), "district"),
         (("Gujarat", "Kachchh", "Nowhere Much"), (23.25, 69.67), "district"),
@@ -70,7 +78,7 @@ def test_a_frame_may_be_empty_or_lack_districts():
 
 
 def test_every_listed_seat_is_a_town_of_its_state():
-    assert all(_towns_of(state).listed_seat(district) for state, district, _ in _table("district_seats.csv").rows())
+    assert all(gazetteer_of(state).listed_seat(district) for state, district, _ in table("district_seats.csv").rows())
 
 
 def test_towns_keep_their_names_in_indian_scripts():
@@ -141,3 +149,20 @@ def test_a_table_stored_without_the_mark_trusts_only_the_points_that_still_hold(
     ).with_columns(state=pl.lit("Maharashtra"), district=pl.lit("Nashik"))
 
     assert with_rough_marked(stored)["rough_point"].to_list() == [False, True, True, True]
+
+
+def test_a_market_is_not_put_on_a_small_namesake_as_if_known():
+    markets = pl.DataFrame({"state": "Maharashtra", "district": "Nashik", "market": ["Pimpalgaon", "Lasalgaon"]})
+
+    assert locate(markets)["rough_point"].to_list() == [True, False]
+
+
+def test_a_pin_code_lies_among_its_offices_and_not_on_the_point_that_its_division_shares():
+    assert pin_spot(423501) == (pytest.approx(20.49, abs=0.05), pytest.approx(74.02, abs=0.05), False)
+    assert pin_spot(999999) is None
+
+
+def test_most_markets_of_2026_have_a_known_point(real_data):
+    files = pl.scan_parquet(real_data / "prices" / "national-2026-*.parquet")
+
+    assert locate(files.select("state", "district", "market").unique().collect())["rough_point"].mean() < 0.12

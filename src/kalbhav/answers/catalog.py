@@ -111,8 +111,6 @@ class Catalog:
         self._former: dict[str, list[str]] = {}
         for old, new in self._moved.items():
             self._former.setdefault(new, []).append(old)
-        self._market_list = list(self.markets.values())
-        self._market_points = _points(self._market_list)
         self._crop_points = {crop: _points([each.market for each in crop.listings]) for crop in self.crops.values()}
 
     def listing(self, name: str) -> Listing | None:
@@ -138,10 +136,6 @@ class Catalog:
         for new in parts:
             for old in self._former.get(new, ()):
                 yield SEPARATOR.join(old if part == new else part for part in parts)
-
-    def markets_near(self, latitude: float, longitude: float, count: int) -> list[tuple[Market, float]]:
-        nearest = self._market_points.nearest(latitude, longitude, count)
-        return [(self._market_list[position], km) for position, km in nearest]
 
     def neighbours(self, listing: Listing, count: int, within_km: float) -> list[tuple[Listing, float | None]]:
         """The nearest other markets that trade the same crop, and then its district's, whose distance is not known."""

@@ -1,31 +1,32 @@
 """Markets and crops for what a person typed, the likeliest first. `names.matching` says what the words fit."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from math import exp
+from math import exp, isnan
 from typing import TypeVar
 
 from kalbhav.answers.catalog import Catalog, Crop, Listing, Market, Place
 from kalbhav.answers.language.catalogs import Language
+from kalbhav.answers.nearby import Nearby, around, km_from, spot_of
 from kalbhav.names import vocabulary
 from kalbhav.names.matching import MOST_WORDS, Fit, Match, NameIndex, covering
 from kalbhav.names.place_names import speaks
 from kalbhav.names.typed import is_filler, words_of
-from kalbhav.places import distances_km
+from kalbhav.places.pin_codes import PIN_CODE, Spot, pin_spot
 
 Item = TypeVar("Item")
-Point = tuple[float, float]
 
 # A district spelt as typed ranks below a market spelt so, and above any that only sounds so.
 _DISTRICT_WEIGHT, _STATE_WEIGHT = 0.92, 0.9
 # Together they reorder names that fit about equally well, and no others.
-_LANGUAGE_BONUS, _NEAR_BONUS, _SIZE_BONUS = 0.025, 0.02, 0.01
+_LANGUAGE_BONUS, _NEAR_BONUS, _SIZE_BONUS = 0.02, 0.03, 0.01
 _NEAR_KM = 200
 _BUSY_QUOTES = 300
 _MOST_BEHIND = 0.13  # of the best score; what is further behind is left out
 _GOOD_SCORE = 0.7
 _LONGEST_CROP = 4  # in words
+NEARBY_MARKETS, _NEARBY_PRICES = 15, 8
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,15 @@ class Found:
     crops_lead: bool = False  # the words fit a crop better than a market
     untraded: bool = False  # they name a market and a crop that it has no price of
     score: float = 0
+    markets_nearby: Nearby[Market] | None = None  # of a PIN code
+    listings_nearby: Nearby[Listing] | None = None  # the first crop around the reader, or the market that lacks it
+    unknown_pin: bool = False
 
 
 class Search:
     def __init__(self, catalog: Catalog, languages: Collection[Language]) -> None:
         crops, places = [each.crops for each in languages], [each.places for each in languages]
-        markets = catalog.markets.values()
+        markets = self._all = list(catalog.markets.values())
         self.crops = NameIndex(
             (crop, name) for crop in catalog.crops.values() for name in vocabulary.crop_names(crop.name, crops)
         )
@@ -60,19 +64,29 @@ class Search:
         )
         self._quotes = {market: sum(each.recent_quotes for each in market.listings) for market in markets}
 
-    def find(self, text: str, code: str = "", near: Point | None = None) -> Found:
-        """For a reader of the language `code`, who is `near` a point."""
+    def find(self, text: str, code: str = "", spot: Spot | None = None) -> Found:
+        """For a reader of the language `code`. A PIN code among the words takes the place of their `spot`."""
+        if pin := PIN_CODE.search(text):
+            spot, text = pin_spot(int(pin[1] + pin[2])), PIN_CODE.sub(" ", text)
         words = words_of(text)[:MOST_WORDS]
-        place, produce = cache(self._place), cache(self.crops.phrase)
+        if pin and all(map(is_filler, words)):
+            markets = around(spot, self._all, lambda market: market, NEARBY_MARKETS) if spot else None
+            return Found(markets_nearby=markets, unknown_pin=not spot)
+        found = replace(self._named(words, code, spot), unknown_pin=bool(pin and not spot))
+        centre = spot_of(found.markets[0]) if found.untraded else spot
+        if centre and found.crops and (found.crops_lead or found.untraded) and not found.listings:
+            listings = around(centre, found.crops[0].listings, lambda listing: listing.market, _NEARBY_PRICES)
+            return replace(found, listings_nearby=listings)
+        return found
 
-        @cache
+    def _named(self, words: list[str], code: str, spot: Spot | None) -> Found:
+        place, produce = cache(self._place), cache(self.crops.phrase)
+        km = dict(zip(self._all, km_from(spot, self._all).tolist(), strict=True)) if spot else {}
+
         def bonus(market: Market) -> float:
             size = self._quotes[market] / (self._quotes[market] + _BUSY_QUOTES) / (1 + market.retail)
-            spoken = _LANGUAGE_BONUS * speaks(market.state.name, code)
-            if near is None or market.latitude is None or market.longitude is None:
-                return spoken + _SIZE_BONUS * size
-            km = float(distances_km(*near, market.latitude, market.longitude))
-            return spoken + _SIZE_BONUS * size + _NEAR_BONUS * exp(-km / _NEAR_KM)
+            nearness = 0 if not km or isnan(km[market]) else exp(-km[market] / _NEAR_KM)
+            return _LANGUAGE_BONUS * speaks(market.state.name, code) + _NEAR_BONUS * nearness + _SIZE_BONUS * size
 
         found = _read(words, place, produce, bonus)
         named = [position for position, word in enumerate(words) if not is_filler(word)]

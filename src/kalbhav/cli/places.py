@@ -14,7 +14,7 @@ def places(
     context: typer.Context,
     market: Annotated[str | None, typer.Option(help="Only markets with this in their name.")] = None,
     state: Annotated[str | None, typer.Option(help="Only this state's markets.")] = None,
-    rough: Annotated[bool, typer.Option("--rough", help="Only those placed by their district, or not at all.")] = False,
+    rough: Annotated[bool, typer.Option("--rough", help="Only those whose point is rough or missing.")] = False,
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the list to a .csv or .parquet.")] = None,
     as_json: AsJson = False,
 ) -> None:

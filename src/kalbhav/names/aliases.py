@@ -97,7 +97,9 @@ class Aliases:
 
 @cache
 def shipped_aliases() -> Aliases:
-    return Aliases(Alias(*row) for row in _shipped().with_columns(pl.col("kind").replace("synonym", "commodity")).rows())
+    return Aliases(
+        Alias(*row) for row in _shipped().with_columns(pl.col("kind").replace("synonym", "commodity")).rows()
+    )
 
 
 def shipped_synonyms() -> set[str]:

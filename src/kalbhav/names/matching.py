@@ -22,7 +22,7 @@ _CONSONANTS = "klnprst"  # all that a skeleton has
 
 # A name that is spelt as typed scores its weight. Any other scores this share of it at most.
 _SOUNDS_THE_SAME, _INFLECTED, _STARTS_SO, _MISTYPED = 0.86, 0.8, 0.76, 0.76
-_LEAST_SCORE = 0.55
+_LEAST_SCORE = 0.59
 _FILLER_BONUS = 0.01  # "Ramganj Mandi" is more that town than any Ramganj
 
 

@@ -80,10 +80,10 @@ def _by_name(gazetteer: Gazetteer, label: str, others: list[str], area: Area) ->
         return match  # "Jalgaon(Jamod)" is one town
     # "Pimpalgaon" is also published as "Pimpalgaon Baswant", and so is not just any Pimpalgaon.
     fuller = [key for key in others if key.startswith(lead) and len(key) > len(lead) + 3]
-    for find, key in product((_spelt_so, _spelt_alike), dict.fromkeys((*fuller, *name_parts(label)[:1], lead, *others))):
+    for find, key in product(_FINDERS, dict.fromkeys((*fuller, *name_parts(label)[:1], lead, *others))):
         if match := find(gazetteer, key, area):
             return _if_large(match) if fuller and key == lead else _sub_yard(gazetteer, rest, match.town, area) or match
-    for find, key in product((_spelt_so, _spelt_alike), rest):
+    for find, key in product(_FINDERS, rest):
         if match := find(gazetteer, key, area):
             # In brackets, the seat's name only says which district is meant.
             return Match(match.town, BY_DISTRICT) if match.town == area.seat and "," not in label else match
@@ -92,7 +92,7 @@ def _by_name(gazetteer: Gazetteer, label: str, others: list[str], area: Area) ->
 
 def _sub_yard(gazetteer: Gazetteer, bracketed: list[str], lead: Town, area: Area) -> Match | None:
     """Brackets mostly hold the town of a sub-yard, as in `Lasalgaon(Vinchur)`, but may just tell namesakes apart."""
-    for town, _ in filter(None, (_spelt_so(gazetteer, key, area) for key in bracketed)):
+    for town, _ in filter(None, (find(gazetteer, key, area) for find, key in product(_FINDERS, bracketed))):
         is_seat = area.seat is not None and town.km_to(area.seat) <= SAME_PLACE_KM
         if not is_seat and SAME_PLACE_KM < town.km_to(lead) <= _SUB_YARD_KM:
             return Match(town, BY_GUESS)
@@ -133,6 +133,9 @@ def _spelt_alike(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:
     is_long = len(outline(sound(key))) > SHORTEST_OUTLINE
     offices = offices or [office for office in own if office.population] or (own if is_long else [])
     return _one_of(offices) if offices else None
+
+
+_FINDERS = _spelt_so, _spelt_alike
 
 
 def _one_of(offices: list[Town]) -> Match:

@@ -1,5 +1,6 @@
 """One state's towns, from GeoNames (CC BY 4.0), and its post offices, from India Post, each looked up by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -77,7 +78,9 @@ class TownIndex:
 
 
 class Gazetteer:
-    def __init__(self, towns: pl.DataFrame, seats: pl.DataFrame, offices: pl.DataFrame, districts: pl.DataFrame) -> None:
+    def __init__(
+        self, towns: pl.DataFrame, seats: pl.DataFrame, offices: pl.DataFrame, districts: pl.DataFrame
+    ) -> None:
         largest_first = towns.sort("population", descending=True, maintain_order=True)
         self.towns = TownIndex(
             (Town(name, north, east, population, tuple(native.split("|")) if native else ()), (others or "").split("|"))
@@ -150,8 +153,8 @@ def _most_like(key: str, spelt: Iterable[tuple[Town, str, float]]) -> list[Town]
 
 
 def _heard(key: str) -> str:
-    """One Hindi letter is written now as d and now as r."""
-    return sound(key).replace("d", "r")
+    """One Hindi letter is written now as d and now as r, and its long vowels now with one letter and now with two."""
+    return re.sub("a[uo]|ava?(?=[^aeiou])", "o", sound(key).replace("d", "r").replace("ai", "e"))
 
 
 def state_key(state: str) -> str:

@@ -11,7 +11,7 @@ from kalbhav.places.locating import NAME_COLUMNS, locate
 def list_places(
     series: pl.DataFrame, corrections: Path, market: str | None = None, rough: bool = False
 ) -> pl.DataFrame:
-    """One row for each market, in the layout of the corrections file. `rough` keeps only those without a town."""
+    """One row for each market, in the layout of the corrections file. `rough` keeps those with no known point."""
     places = locate(series.select(NAME_COLUMNS).unique().sort(NAME_COLUMNS), corrections)
     if market is not None:
         places = places.filter(pl.col("market").str.to_lowercase().str.contains(market.lower(), literal=True))

@@ -10,7 +10,6 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from kalbhav.answers.addresses import way_up
 from kalbhav.answers.language.catalogs import LANGUAGES, N_, preferred
-from kalbhav.answers.language.numbers import read_number
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.web import cooperative
@@ -131,9 +130,11 @@ class _Visit:
                 return finding.crops(catalog)
             case "search", "":
                 text = query.get("q", "")[:LONGEST_SEARCH]
-                return await context.lookups.run(request, lambda: finding.search(served.search, text))
+                return await context.lookups.run(
+                    request, lambda: finding.search(served.search, text, self._code, query)
+                )
             case "near", "":
-                return finding.near(catalog, read_number(query.get("lat", "")), read_number(query.get("lon", "")))
+                return finding.near(catalog, query)
             case _ if kind in cooperative.KINDS:
                 return await cooperative.answer(context, request, served, kind, name, self._code, today)
             case "board", _:

@@ -1,11 +1,16 @@
 """The pages that lead to a forecast."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import TypeVar
 
 from kalbhav.answers.addresses import SEPARATOR
 from kalbhav.answers.catalog import Catalog, Listing, by_state
 from kalbhav.answers.language.catalogs import N_
-from kalbhav.answers.search import Search
+from kalbhav.answers.language.numbers import read_number
+from kalbhav.answers.nearby import around
+from kalbhav.answers.search import NEARBY_MARKETS, Search
+from kalbhav.places.pin_codes import Spot
 from kalbhav.web.rendering import Page, Refusal
 
 Item = TypeVar("Item")
@@ -58,16 +63,27 @@ def crop(catalog: Catalog, name: str) -> Page:
     if name == crop_name and len(states) > 1:
         return Page("crop", path, {"crop": crop, "states": states})
     state = next(iter(states)) if name == crop_name else found(catalog.states.get(state_name))
-    return Page("crop_in_state", path, {"crop": crop, "state": state, "listings": found(states.get(state))})
+    listings, districts = found(states.get(state)), defaultdict(list)
+    for listing in listings if len(listings) > _RESULTS else ():
+        districts[listing.market.district].append(listing)
+    return Page("crop_in_state", path, {"crop": crop, "state": state, "listings": listings, "districts": districts})
 
 
-def search(index: Search, text: str) -> Page:
-    matches = index.find(text)
-    lists: dict[str, list] = {"listings": matches.listings, "markets": matches.markets, "crops": matches.crops}
-    return Page("search", "search.html", {"text": text} | {name: items[:_RESULTS] for name, items in lists.items()})
+def search(index: Search, text: str, code: str, query: Mapping[str, str]) -> Page:
+    spot = _spot(query)
+    values = {"text": text, "spot": spot, "found": index.find(text, code, spot), "most": _RESULTS}
+    return Page("search", "search.html", values)
 
 
-def near(catalog: Catalog, latitude: float | None, longitude: float | None) -> Page:
-    if latitude is None or longitude is None or abs(latitude) > 90 or abs(longitude) > 180:
+def near(catalog: Catalog, query: Mapping[str, str]) -> Page:
+    if not (spot := _spot(query)):
         raise Refusal(400, N_("Your place could not be found. Choose your state instead."))
-    return Page("near", "near.html", {"markets": catalog.markets_near(latitude, longitude, _RESULTS)})
+    nearby = around(spot, list(catalog.markets.values()), lambda market: market, NEARBY_MARKETS)
+    return Page("near", "near.html", {"spot": spot, "nearby": nearby})
+
+
+def _spot(query: Mapping[str, str]) -> Spot | None:
+    latitude, longitude = (read_number(query.get(name, "")) for name in ("lat", "lon"))
+    if latitude is None or longitude is None or abs(latitude) > 90 or abs(longitude) > 180:
+        return None
+    return Spot(latitude, longitude)
