@@ -14,6 +14,7 @@ from itertools import chain, product
 
 import polars as pl
 
+from kalbhav.names.towns import plain, sound
 from kalbhav.places.choosing import keys_of
 from kalbhav.places.gazetteer import KM_PER_DEGREE, Gazetteer, state_key, table
 from kalbhav.places.locating import NAME_COLUMNS
@@ -21,6 +22,7 @@ from kalbhav.places.locating import NAME_COLUMNS
 AXES = ("latitude", "longitude")
 MOST_PINS_ON_A_POINT = 2
 DISTRICT_KM = 150  # from its district's seat or middle
+NAMESAKE_KM = 60  # a town further than this from a PIN code is not the one that its office is named after
 SEAT_POPULATION = 50_000
 PIN_KM = 12  # an office from the middle of its PIN code's, and half of a firm code's offices
 NEXT_PINS_KM = 35  # a code with too few points, from the nearest of the codes numbered next to it
@@ -81,7 +83,7 @@ def pin_points(offices: pl.DataFrame) -> pl.DataFrame:
     to_next = pl.min_horizontal(km_from(*(pl.col(axis).shift(by) for axis in AXES)) for by in range(-8, 9) if by)
     is_firm = (pl.col("len") >= 3) & (pl.col("km") <= PIN_KM)
     is_borne_out = (to_next <= NEXT_PINS_KM) & (pl.col("km") <= NEXT_PINS_KM)
-    return pins.filter(is_firm | is_borne_out).select("pincode", *AXES, "km")
+    return pins.filter(is_firm | is_borne_out).select("pincode", *AXES, "km", "len")
 
 
 def office_points(offices: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
@@ -99,12 +101,29 @@ def office_points(offices: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
 
 
 def pin_table(offices: pl.DataFrame, pins: pl.DataFrame, districts: pl.DataFrame) -> pl.DataFrame:
-    """A code that is wide or has no point is rough. The latter stands on its district's middle."""
+    """A code stands on the town that its office is named after, or else among its offices, or else on its district's
+    middle. It is rough unless it has a town, or several offices close together."""
     codes = offices.sort("kind").unique("pincode", keep="last").select("pincode", "state", "district")
     codes = codes.join(pins, on="pincode", how="left").join(districts, ["state", "district"], "left", suffix="_else")
-    points = (pl.coalesce(axis, f"{axis}_else").round(2) for axis in AXES)
-    rough = (pl.col("km") > PIN_KM).fill_null(True).cast(pl.Int8)
-    return codes.select("pincode", *points, rough=rough).drop_nulls().sort("pincode")
+    codes = codes.with_columns(pl.coalesce(axis, f"{axis}_else") for axis in AXES)
+
+    def key(name: str) -> pl.Expr:
+        return pl.col(name).map_elements(lambda text: sound(plain(SUFFIX.sub("", text))), pl.String).alias("key")
+
+    named = offices.filter(pl.col("kind") != "BO").select("pincode", "state", key("name"))
+    towns = named.join(table("towns.csv").select("state", key("town"), *AXES), ["state", "key"]).drop("state", "key")
+    towns = codes.join(towns, "pincode", suffix="_town").with_columns(off=km_from(*(pl.col(f"{a}_town") for a in AXES)))
+    towns = towns.filter(pl.col("off") <= NAMESAKE_KM).sort("off").unique("pincode", keep="first")
+    is_firm = (pl.col("len") >= 3) & (pl.col("km") <= PIN_KM)
+    for firm, share, count in (
+        towns.group_by(is_firm.fill_null(False)).agg((pl.col("off") <= 10).mean(), pl.len().alias("n")).rows()
+    ):
+        print(f"Of {count:,} {'firm' if firm else 'other'} PIN codes with a town, {share:.0%} were within 10 km of it.")
+
+    codes = codes.join(towns.select("pincode", "off", *(f"{axis}_town" for axis in AXES)), "pincode", "left")
+    points = (pl.coalesce(f"{axis}_town", axis).round(2).alias(axis) for axis in AXES)
+    rough = ~(pl.col("off").is_not_null() | is_firm).fill_null(False)
+    return codes.select("pincode", *points, rough=rough.cast(pl.Int8)).drop_nulls().sort("pincode")
 
 
 def consulted(offices: pl.DataFrame, districts: pl.DataFrame, markets: pl.DataFrame) -> pl.DataFrame:
@@ -125,7 +144,7 @@ def consulted(offices: pl.DataFrame, districts: pl.DataFrame, markets: pl.DataFr
 
 
 def main(directory: str, *prices: str) -> None:
-    offices = pl.read_parquet(directory).filter(pl.col("state") != "Unknown")
+    offices = pl.read_parquet(directory).filter(pl.col("state") != "Unknown", pl.col("district") != "NA")
     offices = plausible(offices.with_columns(pl.col("state").replace({s: state_key(s) for s in set(offices["state"])})))
     pins = pin_points(offices)
     districts = offices.group_by("state", "district").agg(pl.col(AXES).median().round(2)).drop_nulls().sort(pl.all())

@@ -102,7 +102,7 @@ def test_a_pin_code_lists_known_markets_by_distance_and_rough_ones_with_none(ind
 
     assert [row.split()[0] for row in placed[:3]] == ["Nasik", "Sinner", "Lasalgaon"]
     assert 20 < int(placed[1].split()[-2]) < 35
-    assert unplaced[:2] == ["Nowhere Much Nashik, Maharashtra", "Nowhere Much (F&V) Nashik, Maharashtra"]
+    assert set(unplaced[:2]) == {"Nowhere Much Nashik, Maharashtra", "Nowhere Much (F&V) Nashik, Maharashtra"}
 
 
 def test_a_crop_is_found_around_a_pin_code_or_a_market_that_lacks_it(india):
@@ -111,6 +111,13 @@ def test_a_crop_is_found_around_a_pin_code_or_a_market_that_lacks_it(india):
     assert rows(search(india, "226001 onion"))[0].startswith("Lucknow · Onion")
     assert "Sinner has no recent price of Onion." in shown(lacking)
     assert rows(lacking)[0].startswith("Lasalgaon · Onion")
+
+
+def test_a_pin_code_with_a_rough_point_gives_no_distance(india):
+    page = search(india, "422005")
+
+    assert "known only roughly" in shown(page)
+    assert not any("km" in row or "Close by" in row for row in rows(page))
 
 
 def test_an_unknown_pin_code_is_called_so(india):
@@ -134,7 +141,7 @@ def test_the_api_takes_a_whole_name_and_no_doubtful_one(india):
 
     assert get(market="लखनऊ", commodity="pyaj").json()["total"] == 1
     assert get(market="औरंगाबाद", state="महाराष्ट्र").json()["total"] == 1
-    assert (get(market="औरंगाबाद").status_code, get(market="Luckno").status_code) == (400, 404)
+    assert (get(market="aurangabad mandi").status_code, get(market="Luckno").status_code) == (400, 404)
 
 
 @pytest.mark.parametrize(

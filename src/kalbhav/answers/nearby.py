@@ -24,7 +24,7 @@ class Nearby(Generic[Item]):
 def around(spot: Spot, items: Sequence[Item], market_of: Callable[[Item], Market], count: int) -> Nearby[Item]:
     markets = list(map(market_of, items))
     km = km_from(spot, markets)
-    nearest_first = np.argsort(km)[: np.count_nonzero(~np.isnan(km))].tolist()
+    nearest_first = np.argsort(km, kind="stable")[: np.count_nonzero(~np.isnan(km))].tolist()
     placed = [at for at in nearest_first if not markets[at].rough_point][:count]
     reach = max(_AREA_KM, km[placed[-1]]) if len(placed) == count else np.inf
     unplaced = [at for at in nearest_first if km[at] <= reach and markets[at].rough_point][:count]

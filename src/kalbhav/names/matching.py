@@ -113,9 +113,9 @@ class NameIndex(Generic[Item]):
         if typed.written in self._items:
             return
         # "Tomatoes", and the case endings of "in Madurai" or "of onions".
-        for stem in (typed.outline[:end] for end in range(max(2, len(typed.outline) - 2), len(typed.outline) + 1)):
+        for stem in (typed.outline[:end] for end in range(max(1, len(typed.outline) - 2), len(typed.outline) + 1)):
             for name in self._by_outline.get(stem, ()):
-                if 2 * len(name.written) >= len(typed.written) and typed.written.startswith(name.written[:-1]):
+                if 2 * len(name.written) >= max(8, len(typed.written)) and typed.written.startswith(name.written[:-1]):
                     yield name.written, _INFLECTED * (1 - 0.01 * abs(len(typed.written) - len(name.written))), Fit.ALIKE
         slips = (name for outline in _slips(typed.outline) for name in self._by_outline.get(outline, ()))
         for name in islice((name for name in slips if name.broad[:1] == typed.broad[:1]), _MOST_COMPARISONS):
