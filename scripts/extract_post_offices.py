@@ -144,7 +144,7 @@ def consulted(offices: pl.DataFrame, districts: pl.DataFrame, markets: pl.DataFr
 
 
 def main(directory: str, *prices: str) -> None:
-    offices = pl.read_parquet(directory).filter(pl.col("state") != "Unknown", pl.col("district") != "NA")
+    offices = pl.read_parquet(directory).filter(pl.col("state") != "Unknown", pl.col("district") != "Na")
     offices = plausible(offices.with_columns(pl.col("state").replace({s: state_key(s) for s in set(offices["state"])})))
     pins = pin_points(offices)
     districts = offices.group_by("state", "district").agg(pl.col(AXES).median().round(2)).drop_nulls().sort(pl.all())
