@@ -18,6 +18,7 @@ MOVED = {
     "home": "runtime.home",
     "horizon": "runtime.horizon",
     "limits": "runtime.limits",
+    "archive.coordinates": "places.remembered",
     "lookup": "names.lookup",
     "parallel": "runtime.parallel",
     "places.spelling": "names.towns",

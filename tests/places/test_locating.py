@@ -5,9 +5,9 @@ import pytest
 from kalbhav.places import distances_km, locate, native_names
 from kalbhav.places.distances import Points
 from kalbhav.places.gazetteer import gazetteer_of, table
-from kalbhav.places.locating import with_rough_marked
 from kalbhav.places.nearness import known_km
 from kalbhav.places.pin_codes import pin_spot
+from kalbhav.places.remembered import with_rough_marked
 from kalbhav.runtime.errors import KalbhavError
 
 KOLAR, NASHIK, PUNE, BENGALURU = (13.14, 78.13), (20.0, 73.79), (18.52, 73.86), (12.97, 77.59)
@@ -141,14 +141,16 @@ def test_a_rough_point_gives_no_distance_but_yards_of_one_town_are_together():
     assert from_rough == pytest.approx([np.nan, 0, 0, np.nan, np.nan], nan_ok=True)
 
 
-def test_a_table_stored_without_the_mark_trusts_only_the_points_that_still_hold():
+def test_a_table_stored_without_the_mark_trusts_only_the_points_that_still_hold(home):
     stored = pl.DataFrame(
         [("Nasik", *NASHIK), ("Sinnar", *NASHIK), ("Nowhere Much", *NASHIK), ("Yeola", None, None)],
         ["market", "latitude", "longitude"],
         orient="row",
     ).with_columns(state=pl.lit("Maharashtra"), district=pl.lit("Nashik"))
 
-    assert with_rough_marked(stored)["rough_point"].to_list() == [False, True, True, True]
+    marked = with_rough_marked(stored, home.coordinates, home.cache)
+
+    assert marked["rough_point"].to_list() == [False, True, True, True]
 
 
 def test_a_market_is_not_put_on_a_small_namesake_as_if_known():

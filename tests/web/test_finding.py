@@ -69,6 +69,7 @@ def rows(page):
         ("செஞ்சி", "Gingee"),
         ("செஞ்சியில் தக்காளி விலை", "Gingee · Tomato"),
         ("மதுரை தக்காளி", "Anna Nagar (Uzhavar Sandhai) · Tomato Madurai, Tamil Nadu"),
+        ("यूपी प्याज", "Lucknow · Onion"),
         ("aurangabad uttar pradesh", "Aurangabad APMC"),
     ],
 )

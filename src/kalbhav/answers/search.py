@@ -26,6 +26,7 @@ _BUSY_QUOTES = 300
 _MOST_BEHIND = 0.13  # of the best score; what is further behind is left out
 _GOOD_SCORE = 0.7
 _LONGEST_CROP = 4  # in words
+_MOST_NAMING = 6  # words that are no fillers; the ways of parting them grow fast
 NEARBY_MARKETS, _NEARBY_PRICES = 15, 8
 
 
@@ -69,6 +70,8 @@ class Search:
         if pin := PIN_CODE.search(text):
             spot, text = pin_spot(int(pin[1] + pin[2])), PIN_CODE.sub(" ", text)
         words = words_of(text)[:MOST_WORDS]
+        while sum(not is_filler(word) for word in words) > _MOST_NAMING:
+            words.pop()
         if pin and all(map(is_filler, words)):
             markets = around(spot, self._all, lambda market: market, NEARBY_MARKETS) if spot else None
             return Found(markets_nearby=markets, unknown_pin=not spot)

@@ -26,7 +26,6 @@ from kalbhav.archive.catalog import (
     position,
 )
 from kalbhav.archive.cleaning import FATES
-from kalbhav.archive.coordinates import with_coordinates
 from kalbhav.archive.drafts import drafting
 from kalbhav.archive.entries import FETCH, IMPORT, UNDO, Entry
 from kalbhav.archive.holdings import Holdings, rows_by_source
@@ -40,6 +39,7 @@ from kalbhav.archive.watching import ahead_warning, last_number, missing_warning
 from kalbhav.history import History
 from kalbhav.names.aliases import load_aliases
 from kalbhav.names.classes import commodity_class
+from kalbhav.places.remembered import with_coordinates
 from kalbhav.quotes import QUOTE_SCHEMA, SIMULATED
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError

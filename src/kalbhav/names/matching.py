@@ -97,12 +97,12 @@ class NameIndex(Generic[Item]):
         return found
 
     def _alike(self, typed: _Sound, loosely: bool) -> Iterator[tuple[str, float, Fit]]:
-        if not typed.spoken or typed.spoken.isdigit():
+        if len(typed.written) < 2 or not typed.spoken or typed.spoken.isdigit():
             return
         for name in self._by_outline.get(typed.outline, ())[:_MOST_COMPARISONS]:
             if loosely or name.broad == typed.broad or len(typed.outline) > 3:
                 yield name.written, _SOUNDS_THE_SAME * _closeness(typed, name), Fit.ALIKE
-        if not loosely or len(typed.written) < 2:
+        if not loosely:
             return
         for name in islice(self._starting(typed.outline), 10 * _MOST_COMPARISONS):
             covered = 0.85 + 0.15 * len(typed.spoken) / max(len(name.spoken), len(typed.spoken))

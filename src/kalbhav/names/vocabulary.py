@@ -48,7 +48,10 @@ def district_names(state: str, label: str, languages: Collection[Names]) -> Iter
 
 def state_names(label: str, languages: Collection[Names]) -> Iterator[Name]:
     spellings = shipped_aliases().spellings("state", label)
-    yield from map(Name, {*spellings, *other_names(label, label), *(names.local(label) for names in languages)})
+    initials = "".join(word[0] for word in label.split() if word.istitle())
+    shown = [label, initials] if len(initials) > 1 else [label]  # "UP", and so "यूपी"
+    local = (names.local(text) for names in languages for text in shown)
+    yield from map(Name, {*spellings, *other_names(label, label), *local})
 
 
 def _place_names(state: str, label: str, same: Iterable[str], languages: Collection[Names]) -> Iterator[Name]:

@@ -1,4 +1,4 @@
-"""Where markets lie: a point for each from GeoNames or India Post, the operator's corrections, and the distances between them."""
+"""Where markets lie, by GeoNames, India Post and the operator's corrections, and the distances between them."""
 
 from kalbhav.places.distances import distances_km
 from kalbhav.places.locating import locate, native_names

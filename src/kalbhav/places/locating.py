@@ -4,9 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
-from kalbhav.places.choosing import BY_TOWN, SAME_PLACE_KM, find_market
+from kalbhav.names.towns import town_parts
+from kalbhav.places.choosing import BY_TOWN, find_market
 from kalbhav.places.corrections import Corrections
-from kalbhav.places.gazetteer import KM_PER_DEGREE
+from kalbhav.places.gazetteer import gazetteer_of, state_key
 
 BY_CORRECTION = "correction"
 NAME_COLUMNS = ("state", "district", "market")
@@ -35,17 +36,9 @@ def locate(markets: pl.DataFrame, corrections: Path | None = None) -> pl.DataFra
     return located.with_columns(rough_point=~pl.col("located_by").fill_null("").is_in([BY_TOWN, BY_CORRECTION]))
 
 
-def with_rough_marked(series: pl.DataFrame, corrections: Path | None = None) -> pl.DataFrame:
-    """For a table stored with no `rough_point`: a point counts as known if the market would be put there today."""
-    if "rough_point" in series:
-        return series
-    today = locate(series.select(NAME_COLUMNS), corrections)
-    north, east = (series[axis] - today[axis] for axis in ("latitude", "longitude"))
-    moved = (KM_PER_DEGREE * (north**2 + east**2).sqrt() > SAME_PLACE_KM).fill_null(True)
-    return series.with_columns(rough_point=today["rough_point"] | moved)
-
-
 def native_names(state: str | None, district: str | None, market: str) -> tuple[str, ...]:
     """The market's town as GeoNames spells it in Indian scripts. Most small towns have no such name there."""
-    match = find_market(state, district, market)
-    return match.town.native_names if match and match.located_by == BY_TOWN else ()
+    # A namesake is spelt the same, so the district need not choose between them.
+    towns = gazetteer_of(state_key(state or "")).towns
+    named = (town for key in town_parts(market) for town in towns.named(key)[2])
+    return next((town.native_names for town in named if town.native_names), ())

@@ -13,7 +13,7 @@ import polars as pl
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.history import History
 from kalbhav.outlook import Outlook
-from kalbhav.places.locating import with_rough_marked
+from kalbhav.places.remembered import with_rough_marked
 from kalbhav.release.past import PastPrices, read_past, write_past
 from kalbhav.release.season import read_season, write_season
 from kalbhav.runtime.errors import KalbhavError
@@ -131,7 +131,7 @@ def read_release(home: Home, release_id: str) -> Release:
         origin=date.fromisoformat(details["origin"]),
         model=details["model"],
         simulated=details["simulated"],
-        series=with_rough_marked(pl.read_parquet(folder / "series.parquet", glob=False), home.coordinates),
+        series=with_rough_marked(pl.read_parquet(folder / "series.parquet", glob=False), home.coordinates, home.cache),
         support=support,
         evidence_model=details["evidence_model"],
         case_share=details.get("case_share", 1.0),
