@@ -70,6 +70,18 @@ def test_a_fact_is_a_reason_only_if_the_model_goes_by_it_and_in_its_way():
     assert told(explained(prices[:2], state=0.03)) == []
 
 
+def test_what_backs_a_move_comes_first_and_what_only_opposes_it_is_not_told():
+    prices, tonnes = flat(), np.ones((5, DAYS))
+    prices[:, -7:], tonnes[:, -7:] = 2200, 2
+
+    def codes_of_a_fall(**effects):
+        outlook = explained(prices, tonnes=tonnes, **effects)
+        return [reason.code for reason in reasons_of(replace(outlook, quantiles=outlook.quantiles * 0.95), 0)]
+
+    assert codes_of_a_fall(state=0.03, arrivals=-0.01) == ["arrivals", "state_week"]
+    assert codes_of_a_fall(state=0.03) == []
+
+
 def test_the_nation_is_told_apart_from_the_state():
     prices = flat(9)
     prices[3:, -14:] *= 0.8
@@ -110,6 +122,7 @@ def test_the_three_strongest_reach_the_page_and_the_api_through_a_release(home):
         ([100, 102, 98, 50], 52, np.nan),  # the forecast believes it
         ([100, 100, 100, 50, 50], 95, np.nan),  # it is not alone
         ([100, 100, 100, 92], 100, np.nan),
+        ([80, 104, 105, 70, 100, 84], 95, np.nan),  # the market is always so
         ([100, 50], 95, np.nan),  # either could be the odd one
     ],
 )

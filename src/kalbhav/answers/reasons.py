@@ -51,16 +51,18 @@ _SENTENCES: dict[ReasonCode, tuple[str, str]] = {
 
 
 def reasons_of(outlook: Outlook, row: int) -> list[Reason]:
-    """The strongest first. An odd last quote needs no model to find, so a release that holds no reasons has it too."""
+    """An odd last quote needs no model to find, so a release that holds no reasons has it too."""
     series = outlook.series.row(row, named=True)
     reasons = [Reason(**reason) for reason in series.get("reasons") or ()]
     move = float(outlook.quantiles[row, A_WEEK - 1, MEDIAN]) / series["last_price"] - 1
     if not math.isnan(jump := float(outlook.odd_jumps[row])):
         others = [reason for reason in reasons if reason.code not in ("own_level", "gap", "long_run")]
         return [Reason("odd_quote", round(move, 4), round(jump, 4)), *others][:MOST_REASONS]
-    # Reasons that all point against a rise or a fall do not explain it.
-    is_explained = direction(1 + move, 1) == "steady" or any(reason.effect * move > 0 for reason in reasons)
-    return reasons if is_explained else []
+    if direction(1 + move, 1) == "steady":
+        return reasons
+    # What explains a rise or a fall comes first. Reasons that all point against it would only mislead.
+    backing = [reason for reason in reasons if reason.effect * move > 0]
+    return backing and backing + [reason for reason in reasons if reason not in backing]
 
 
 def reason_sentence(language: Language, reason: Reason, state: str) -> str:

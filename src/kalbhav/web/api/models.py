@@ -124,7 +124,9 @@ class ReasonInfo(BaseModel):
 
 class EvidenceAnswer(Paged[CaseInfo]):
     series: SeriesInfo
-    reasons: list[ReasonInfo] = Field(description="Up to three, the strongest first.")
+    reasons: list[ReasonInfo] = Field(
+        description="Up to three. Those that back a rise or a fall come first, then the strongest."
+    )
     h: int
     shares: dict[Direction, float] | None = Field(
         description="The cases' calibrated weight on day `h` above, at and below the last price."
