@@ -29,7 +29,7 @@ def test_with_no_names_it_writes_every_storable_series_as_the_night_published_it
 def test_one_series_is_told_with_its_years_and_support_price(kalbhav, published):
     asked = "season", "--market", "yard a", "--commodity", "wheat"
     said, document = kalbhav(*asked).out, kalbhav(*asked, "--json").json
-    assert "below the minimum support price of ₹2,585" in said
+    assert "below the minimum support price of Rs 2,585" in said
     assert "in 6 years, 2020 to 2025" in said
     assert [len(one["weeks"]) for one in document["forecasts"]] == [26]
     assert len(document["past_years"]["Wheat"]["years"]) == 6

@@ -11,6 +11,7 @@ from kalbhav.advice.codes import Action, Item, Verdict
 from kalbhav.advice.notes import Note
 from kalbhav.advice.policy import bad_case, chance_worse
 from kalbhav.advice.quantity import Quantity
+from kalbhav.advice.season.records import SeasonAdvice
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Advice:
     quantity: Quantity | None = None  # as it was understood
     offer: Note | None = None  # the verdict on it
     compared: list[Note] = field(default_factory=list)
+    season: SeasonAdvice | None = None  # for a stored crop. All above is the best plan within 30 days
 
 
 def as_document(record: Any) -> Any:

@@ -12,6 +12,7 @@ from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.numbers import amount, rupees
 from kalbhav.answers.receipts import ReceiptRow, quantity_in_words, receipt_rows
+from kalbhav.answers.season_advice import SeasonWords, season_words
 from kalbhav.names.local import Locality
 
 # These stand right under the headline, since they change what it means.
@@ -54,6 +55,7 @@ class Told:
     other_plans: list[Alternative]
     other_markets: list[Alternative]  # that no plan was valued for
     assumed: list[str]
+    season: SeasonWords | None = None  # holding for months, for a crop that is stored
 
 
 def tell(
@@ -90,6 +92,7 @@ def tell(
         other_plans=[_other_plan(language, plan, place) for plan in _best_others(advice)],
         other_markets=[_other_market(language, each, place) for each in unvalued],
         assumed=list(map(word, advice.defaults)),
+        season=season_words(language, advice.season, advice.last_price) if advice.season else None,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import polars as pl
 
+from kalbhav.advice.season.records import SeasonAdvice
 from kalbhav.answers.credit import credit
 from kalbhav.answers.facts import STEADY_HIGH
 from kalbhav.answers.language.catalogs import N_, SOURCE_LANGUAGE, Language
@@ -19,7 +20,7 @@ from kalbhav.sources.support_prices import SupportPrices
 
 Lack = Literal["not_storable", "not_published", "no_recent_quote", "too_few_years"]
 
-_LACKS: dict[Lack, str] = {
+_LACKS: dict[str, str] = {
     "not_storable": N_("This crop is not stored for months, so it has no outlook for the season."),
     "not_published": N_("No outlook for the season has been published yet."),
     "no_recent_quote": N_("We cannot judge the coming months: this market has no recent price."),
@@ -62,11 +63,11 @@ def what_lacks(season: SeasonOutlook | None, commodity: str, is_quoted: bool = T
     return "too_few_years" if is_quoted and commodity not in season.crops else "no_recent_quote"
 
 
-def lack_words(language: Language, lack: Lack) -> str:
+def lack_words(language: Language, lack: str) -> str:
     return language.say(_LACKS[lack])
 
 
-def evidence_words(language: Language, past: PastYears) -> list[str]:
+def evidence_words(language: Language, past: PastYears | SeasonAdvice) -> list[str]:
     """What the outlook rests on, and how today's price compares."""
     _, years = language.say, {"count": len(past.years), "first": past.years[0], "last": past.years[-1]}
     if past.level is None:

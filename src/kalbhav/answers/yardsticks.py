@@ -50,8 +50,12 @@ def floor_of(support_prices: SupportPrices, series: Mapping[str, Any], origin: d
 
 
 def support_price_words(language: Language, floor: Floor) -> str:
-    _, price = language.say, rupees(floor.price)
-    if floor.market_is_below:
+    return support_sentences(language, floor.price, floor.market_is_below)
+
+
+def support_sentences(language: Language, support_price: float, market_is_below: bool) -> str:
+    _, price = language.say, rupees(support_price)
+    if market_is_below:
         said = _("The market is below the minimum support price of {price} a quintal.", price=price)
     else:
         said = _("The minimum support price is {price} a quintal.", price=price)

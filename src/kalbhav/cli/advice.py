@@ -77,14 +77,26 @@ def advise(
     origin: Origin = None,
     model: _Model = None,
     as_json: AsJson = False,
+    in_store: Annotated[bool, typer.Option("--in-store", help="It is there already: leave out spent costs.")] = False,
+    pledge_loan: Annotated[bool, typer.Option("--pledge-loan", help="A loan on it meets the need for cash.")] = False,
+    interest: Annotated[_Figure, typer.Option(metavar="PERCENT", help="A year, on money. By default 12.")] = None,
+    monthly_rent: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal, for a stay of months.")] = None,
+    store_handling: Annotated[_Figure, typer.Option(metavar="RS", help="Bags and loading, a quintal.")] = None,
+    monthly_loss: Annotated[_Figure, typer.Option(metavar="PERCENT", help="Lost each month of such a stay.")] = None,
 ) -> None:
     """Say whether to sell a lot now, store it, or take it to another market."""
     from kalbhav import advice
     from kalbhav.advice.quantity import Unit, size_and_offer
+    from kalbhav.advice.season import Holding
+    from kalbhav.answers.whole_advice import advise_with_season
     from kalbhav.cli.advice_outlooks import Outlooks, row_of
     from kalbhav.cli.advice_text import advice_text
+    from kalbhav.cli.season_text import with_season_text
+    from kalbhav.forecasting.home_season import season_of
     from kalbhav.runtime import clock
+    from kalbhav.sources.support_prices import load_support_prices
 
+    holding = Holding(in_store, pledge_loan, interest, monthly_rent, store_handling, monthly_loss)
     named = dict(map(_name_and_km, candidates or []))
     outlooks = Outlooks(home_of(context), origin, model)
     own = outlooks.forecaster.find(market, commodity, state, variety)
@@ -110,11 +122,15 @@ def advise(
     row = row_of(outlook, own)
     rows = [row_of(outlook, other, outlook.series["variety"][row]) for other in others]
     lot = replace(lot, markets=dict(zip(rows, named.values(), strict=True)))
-    answer = advice.advise(outlook, row, lot, origin or clock.today(), now=clock.now())
+    season = season_of(outlooks.forecaster, [outlook.series["series_id"][row]], outlook)
+    support_prices = load_support_prices(home_of(context).support_prices)
+    answer = advise_with_season(
+        outlook, season, support_prices, row, lot, holding, origin or clock.today(), clock.now()
+    )
     if as_json:
         print_json(advice.as_document(answer) | {"credit": credit(outlook.simulated)})
     else:
-        print(f"{advice_text(answer)}\n\n{credit(outlook.simulated)}")
+        print(f"{with_season_text(answer, advice_text(answer))}\n\n{credit(outlook.simulated)}")
 
 
 @app.command()

@@ -7,10 +7,14 @@ from typing import Any
 
 import polars as pl
 
+from kalbhav.advice.results import Advice
+from kalbhav.advice.season.records import Stay
 from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.answers.language.numbers import grouped
 from kalbhav.answers.season import MonthAhead, evidence_words, months_ahead
+from kalbhav.answers.season_advice import season_words
 from kalbhav.answers.yardsticks import floor_of, support_price_words
+from kalbhav.cli.advice_text import PLAIN_SIGNS
 from kalbhav.cli.common import SIMULATED_NOTICE
 from kalbhav.cli.text_table import text_table
 from kalbhav.season_outlook import SeasonOutlook
@@ -39,7 +43,7 @@ def _in_full(season: SeasonOutlook, row: int, support_prices: SupportPrices) -> 
     series, years = season.series.row(row, named=True), len(season.past_years(row).years)
     lines = [_title(series), f"Last quote: {grouped(series['last_price'])} on {series['last_day']}."]
     if floor := floor_of(support_prices, series, season.origin):
-        lines.append(support_price_words(_ENGLISH, floor))
+        lines.append(support_price_words(_ENGLISH, floor).translate(PLAIN_SIGNS))
     months = [
         {"Around": str(month.day), "Week": month.week, "Likely": round(month.likely), "80% range": _range(month)}
         | {"Past years with a rise": f"{month.years_higher} of {years}"}
@@ -88,5 +92,28 @@ def _title(series: dict[str, Any]) -> str:
     return f"{series['commodity']}{variety} at {series['market']}, {series['state']}"
 
 
-def _range(month: MonthAhead) -> str:
+def _range(month: MonthAhead | Stay) -> str:
     return f"{grouped(month.low)} - {grouped(month.high)}"
+
+
+def with_season_text(advice: Advice, within_a_month: str) -> str:
+    """The advice's text, with what it says of holding for months before or after it."""
+    if advice.season is None:
+        return within_a_month
+    words = season_words(_ENGLISH, advice.season, advice.last_price)
+    lines = [*([" ".join(words.lead)] if words.lead else []), words.call, *filter(None, [words.outcomes_of])]
+    lines += [f"  {label}: {figure}" for label, figure in words.outcomes]
+    lines += [*filter(None, [words.support]), *words.notes]
+    if words.costs:
+        lines.append("A quintal: " + "; ".join(f"{label} {figure}" for label, figure in words.costs) + ".")
+        months = [
+            {"Around": str(stay.day), "Needed": stay.needed, "Likely": stay.likely, "80% range": _range(stay)}
+            | {"Past years that beat it": f"{stay.years_beaten} of {len(advice.season.years)}"}
+            for stay in advice.season.stays
+        ]
+        lines += [text_table(pl.DataFrame(months)), "For these months we took, and options can change:"]
+        lines += [f"  - {label}: {figure}" for label, figure, _ in words.assumptions]
+    text = "\n".join(lines).translate(PLAIN_SIGNS)
+    if words.comes_first:
+        return f"{text}\n\nIf you sell all of it within a month:\n{within_a_month}"
+    return f"{within_a_month}\n\nHolding it for months:\n{text}"

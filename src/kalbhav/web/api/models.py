@@ -82,7 +82,7 @@ class Price(BaseModel):
 
 
 class SeriesPrices(SeriesInfo):
-    prices: list[Price] = Field(description="The trading days among the last 91.")
+    prices: list[Price] = Field(description="The trading days among those asked for.")
 
 
 class ForecastDay(BaseModel):

@@ -8,22 +8,23 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 
-from kalbhav.advice import advise
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
 from kalbhav.advice.quantity import Unit, size_and_offer
+from kalbhav.advice.season import Holding
 from kalbhav.answers import facts
 from kalbhav.answers.advice import tell
 from kalbhav.answers.catalog import Crop
 from kalbhav.answers.documents import reason_documents
 from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
+from kalbhav.answers.whole_advice import advise_from_release
 from kalbhav.names.spelling import plain
 from kalbhav.release import overall_record, series_record
 from kalbhav.release.folder import newest_quote
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.horizon import HORIZON
-from kalbhav.web.api import documents, models
+from kalbhav.web.api import documents, models, past_prices, season
 from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_keyed, market_keyed
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.rendering import Refusal
@@ -34,6 +35,7 @@ Series = Annotated[Selection, Depends()]
 Words = Annotated[str | None, Query(max_length=LONGEST_SEARCH, description="Words to search for, in any script.")]
 
 _router = APIRouter(prefix="/api/v1", responses={code: {"model": models.Problem} for code in (400, 404, 429, 503)})
+_router.include_router(season.router)
 
 
 def add_api(app: FastAPI) -> None:
@@ -116,10 +118,17 @@ async def commodities(
 
 
 @_router.get("/prices", response_model=models.Paged[models.SeriesPrices])
-async def prices(request: Request, context: Shared, series: Series, paging: Page) -> Any:
-    """Each series' cleaned modal prices of the last 91 days."""
-    describe = partial(documents.series_prices, series.served.catalog.outlook)
-    return await context.lookups.run(request, lambda: paging.page(series.listings(), describe))
+async def prices(
+    request: Request,
+    context: Shared,
+    series: Series,
+    paging: Page,
+    first_day: Annotated[date | None, Query(alias="from", description="By default 90 days before `to`.")] = None,
+    last_day: Annotated[date | None, Query(alias="to", description="By default the newest.")] = None,
+) -> Any:
+    """Each series' cleaned modal prices: of the last 91 days, or of any days in the last ten years."""
+    job = partial(past_prices.page, paging, series, first_day, last_day)
+    return await context.lookups.run(request, job)
 
 
 @_router.get("/forecasts", response_model=models.Paged[models.SeriesForecast])
@@ -192,17 +201,18 @@ async def advice(
     series: Series,
     lot: Annotated[_LotParameters, Depends()],
     language: Annotated[str, Query(pattern=f"^({'|'.join(LANGUAGES)})$")] = SOURCE_LANGUAGE,
+    holding: Annotated[Holding | None, Depends(Holding)] = None,
 ) -> Any:
     """Sell or store, and where, for one lot. Gains are rupees against selling now."""
 
     def job() -> Any:
         catalog, listing = series.served.catalog, series.one()
-        answer = advise(
-            catalog.outlook, listing.row, lot.lot(listing.market.state.name), clock.today(), now=clock.now()
-        )
+        asked = listing.row, lot.lot(listing.market.state.name), holding or Holding()
+        answer = advise_from_release(catalog.release, *asked, clock.today(), clock.now())
         told = tell(context.renderer.languages[language], answer, catalog.spellings)
         about = {"release": documents.release_info(catalog), "series": documents.series_info(listing)}
-        return about | {"text": told.headline, "told": told, "advice": answer}
+        headline = told.season.call if told.season and told.season.comes_first else told.headline
+        return about | {"text": headline, "told": told, "advice": answer}
 
     return await context.advice.run(request, job)
 

@@ -9,18 +9,20 @@ from urllib.parse import urlencode
 from kalbhav.advice.codes import Caution
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
-from kalbhav.advice.one_lot import advise
 from kalbhav.advice.quantity import LONGEST_QUANTITY, Unit, check_weighed, kg_in, size_and_offer, unit_named
 from kalbhav.advice.results import Advice
 from kalbhav.advice.scenarios import Futures
+from kalbhav.advice.season import Holding
 from kalbhav.answers.advice import tell
 from kalbhav.answers.catalog import Catalog, Listing
 from kalbhav.answers.receipts import UNIT_NAMES
+from kalbhav.answers.whole_advice import advise_from_release
+from kalbhav.names.staples import staple_of
 from kalbhav.runtime import clock
 from kalbhav.web.pages.forms import Form
 from kalbhav.web.rendering import Page
 
-CASH_DAYS = {"0": 0, "3": 3, "7": 7, "14": 14}
+CASH_DAYS = {"0": 0, "3": 3, "7": 7, "14": 14, "30": 30, "60": 60, "90": 90, "120": 120}
 FOLDED_FIELDS = (
     "age_days",
     "keeps_days",
@@ -33,6 +35,7 @@ FOLDED_FIELDS = (
     "commission_percent",
     "risk_percent",
 )
+SEASON_FIELDS = ("monthly_rent", "store_handling", "monthly_loss_percent", "interest_percent")
 # The page's frame says these already.
 _IN_THE_FRAME = (Caution.SIMULATED, Caution.OTHER_MODELS_CASES, Caution.ESTIMATED_PRICE)
 
@@ -45,10 +48,14 @@ def advice(catalog: Catalog, listing: Listing, today: date, typed: Mapping[str, 
     form, state = Form(typed), listing.market.state.name
     values: dict[str, Any] = {"listing": listing, "form": form, "advice": None, "spellings": catalog.spellings}
     values |= {"folded": FOLDED_FIELDS, "cash_days": CASH_DAYS, "units": UNIT_NAMES, "longest": LONGEST_QUANTITY}
+    staple = staple_of(listing.crop.name)
+    values |= {"staple": staple, "season_fields": SEASON_FIELDS}
     try:
         check_weighed(listing.crop.name, listing.last_price)
+        held: dict[str, Any] = {name: form.number(name) for name in SEASON_FIELDS}
+        held |= {name: typed.get(name) == "on" for name in ("in_store", "pledge_loan")}
         if "quantity" in typed and (lot := _read_lot(form, state, Futures(catalog.outlook, today).today)):
-            answer = advise(catalog.outlook, listing.row, lot, today, now=clock.now())
+            answer = advise_from_release(catalog.release, listing.row, lot, Holding(**held), today, clock.now())
             values |= {"advice": answer, "tell": partial(tell, advice=answer, spellings=catalog.spellings)}
             values |= {"in_the_frame": _IN_THE_FRAME, "ways_out": _ways_out(answer, typed)}
     except AdviceError as error:

@@ -7,6 +7,7 @@ from kalbhav.advice.lot import RANGES
 from kalbhav.advice.notes import Note
 from kalbhav.answers.language.catalogs import N_
 from kalbhav.answers.language.numbers import read_number
+from kalbhav.answers.season_advice import FIGURES
 
 LABELS = {
     "quantity": N_("How much do you have?"),
@@ -22,6 +23,7 @@ LABELS = {
     "freight": N_("Freight (Rs a quintal a km)"),
     "commission_percent": N_("Commission (%)"),
     "risk_percent": N_("Largest loss you can bear (%)"),
+    **{name: FIGURES[name] for name in ("monthly_rent", "store_handling", "monthly_loss_percent", "interest_percent")},
     "capacity": N_("Space in the room (quintals)"),
 }
 
