@@ -43,3 +43,54 @@ def test_the_forecast_shows_the_yardsticks_and_leads_to_the_season(client, at_ya
     wheat, young = (parsed(client.get(f"/en/forecast/{at_yard_a[crop].slug}.html")) for crop in ("Wheat", "Ajwan"))
     assert all(words in shown(wheat) for words in ("support price of ₹2,585", "A year ago", "The coming months"))
     assert not young.xpath("//a[contains(@href, 'season/')]")
+
+
+def test_the_page_the_api_and_the_command_give_one_advice(client, at_yard_a, kalbhav, published):
+    onion = at_yard_a["Onion"]
+    page = parsed(client.get(f"/en/advice/{onion.slug}.html?quantity=20&monthly_rent=30"))
+    answer = client.get("/api/v1/advice", params={"series_id": onion.series_id, "quintals": 20, "monthly_rent": 30})
+    asked = "advise", "--market", "yard a", "--commodity", "onion", "--quintals", 20, "--monthly-rent", 30
+    season, words = answer.json()["advice"]["season"], answer.json()["told"]["season"]
+    assert (season["call"], season["stay"]["costs"]["rent"] > 100) == ("store", True)
+    assert kalbhav(*asked, "--json").json["season"] == season
+    assert answer.json()["text"] == words["call"]
+    assert shown(page.xpath("//section[@class='answer']")[0]).startswith(" ".join([*words["lead"], words["call"]]))
+    assert kalbhav(*asked).out.startswith(words["lead"][0].replace("₹", "Rs "))
+
+
+def test_flat_wheat_is_sold_and_told_of_the_support_price_in_hindi(client, at_yard_a):
+    said = shown(parsed(client.get(f"/hi/advice/{at_yard_a['Wheat'].slug}.html?quantity=50")))
+    assert all(words in said for words in ("महीनों तक न रोकें", "पिछले 6 सालों में से 0 में", "₹2,585"))
+
+
+def test_a_wrong_cost_is_refused_by_name(client, at_yard_a):
+    wheat = at_yard_a["Wheat"]
+    page = parsed(client.get(f"/en/advice/{wheat.slug}.html?quantity=5&interest_percent=500"), 400)
+    assert "Interest (% a year) Give a number from 0 to 100" in shown(page)
+    answer = client.get("/api/v1/advice", params={"series_id": wheat.series_id, "quintals": 5, "monthly_rent": -1})
+    assert answer.status_code == 400
+
+
+def test_the_api_gives_the_weeks_or_says_what_lacks(client, at_yard_a):
+    items = client.get("/api/v1/season", params={"market": at_yard_a["Wheat"].market.key}).json()["items"]
+    found = {item["commodity"]: (len(item["weeks"]), item["lacks"]) for item in items}
+    assert found == {
+        "Onion": (26, None),
+        "Wheat": (26, None),
+        "Ajwan": (0, "too_few_years"),
+        "Tomato": (0, "not_storable"),
+    }
+
+
+def test_the_api_gives_prices_between_any_two_days(client, at_yard_a):
+    def prices(**days):
+        return client.get("/api/v1/prices", params={"series_id": at_yard_a["Onion"].series_id} | days)
+
+    assert prices(to="2030-01-01").json()["items"] == prices().json()["items"]
+    days = [one["day"] for one in prices(**{"from": "2021-03-01", "to": "2021-03-06"}).json()["items"][0]["prices"]]
+    assert len(days) == 3
+    assert "2021-03-01" <= days[0] < days[-1] <= "2021-03-06"
+    assert prices(to="0001-01-01").json()["items"][0]["prices"] == []
+    assert prices(**{"from": "2022-01-01", "to": "2021-01-01"}).status_code == 400
+    long = client.get("/api/v1/prices", params={"from": "2000-01-01"}).json()
+    assert (len(long["items"]), long["next_offset"], long["total"]) == (5, 5, 8)

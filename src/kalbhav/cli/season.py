@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.answers.credit import credit
-from kalbhav.cli.common import AsJson, Origin, State, Variety, home_of, print_json, printing_aside
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, Origin, State, Variety, home_of, print_json, printing_aside
 from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
@@ -52,3 +52,43 @@ def season(
         print_json(season_document(outlook, unjudged, support_prices))
     else:
         print(f"{season_text(outlook, unjudged, support_prices, out)}\n\n{credit(outlook.simulated)}")
+
+
+@app.command("backtest-season")
+def backtest_season(
+    context: typer.Context,
+    first_year: Annotated[int, typer.Option("--from", min=1990, max=2200, help="The first year of origins.")] = 2016,
+    last_year: Annotated[int | None, typer.Option("--to", min=1990, max=2200, help="The last of outcomes.")] = None,
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score the season's outlook on the archive's prices, and replay its advice on lots at harvest."""
+    import polars as pl
+
+    from kalbhav.archive import Archive
+    from kalbhav.backtest.season import replay_season
+    from kalbhav.cli.text_table import text_table
+    from kalbhav.tables.writing import check_table_path, write_table
+
+    if out:
+        check_table_path(out)
+    history = Archive(home_of(context)).history()
+    replay = replay_season(history, first_year, last_year)
+    if out:
+        write_table(replay.lots, out)
+    document = replay.document()
+    if as_json:
+        print_json(document | {"simulated": history.simulated})
+        return
+    titles = {
+        "scores": "Weeks 13 to 26: the loss over the plain baseline's, and the 80% range's coverage, with 90% intervals",
+        "lots": "Lots at harvest. Gains are shares of all the lots' value, after all costs",
+        "lots_by_year": "The same by year",
+    }
+    tables = (
+        f"{titles[name]}:\n{text_table(pl.DataFrame(rows, infer_schema_length=None), 3)}"
+        for name, rows in document.items()
+        if rows
+    )
+    print("\n\n".join([*[f"{SIMULATED_NOTICE} These figures prove nothing."] * history.simulated, *tables]))
+    print(f"\n{credit(history.simulated)}")
