@@ -81,7 +81,7 @@ def backtest_season(
         print_json(document | {"simulated": history.simulated})
         return
     titles = {
-        "scores": "Weeks 13 to 26: the loss over the plain baseline's, and the 80% range's coverage, with 90% intervals",
+        "scores": "Weeks 13 to 26: loss over the plain baseline's, and the 80% range's coverage, with 90% intervals",
         "lots": "Lots at harvest. Gains are shares of all the lots' value, after all costs",
         "lots_by_year": "The same by year",
     }

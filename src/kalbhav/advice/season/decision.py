@@ -15,6 +15,7 @@ from kalbhav.season_outlook import MONTH_WEEKS, WEEKS, PastYears, SeasonOutlook,
 
 _LEAST_DAYS = 21  # a shorter stay is for the daily forecast to judge
 _PARTS = 4  # a lot is split into quarters at the finest
+_LEAST_SHARE = 0.5  # stays so risky that less could be held lost two times in three before 2016
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class _Caution:
     to_store_all: float
 
 
-# Tuned on the harvests before 2016. A dry crop's rise is so slight that a narrow lead is mostly noise.
+# A dry crop's rise is so slight that a narrow lead is mostly noise.
 _FRESH, _DRY = _Caution(0.6, 0.7), _Caution(0.7, 0.8)
 
 
@@ -132,8 +133,10 @@ def _stay(week: int, day: date, today: date, prices: np.ndarray, past: PastYears
 def _share(stay: Stay, staple: Staple, risk: float) -> float:
     """Of the lot, to store. `risk` is the rupees a quintal of it that the bad case may lose."""
     caution = _DRY if staple.dry else _FRESH
-    share = 1 if stay.chance >= caution.to_store_all else 0.5 if stay.chance >= caution.to_store_half else 0
-    return share if stay.bad_case >= 0 else min(share, floor(_PARTS * risk / -stay.bad_case) / _PARTS)
+    share: float = 1 if stay.chance >= caution.to_store_all else 0.5 if stay.chance >= caution.to_store_half else 0
+    if stay.bad_case < 0:
+        share = min(share, floor(_PARTS * risk / -stay.bad_case) / _PARTS)
+    return share if share >= _LEAST_SHARE else 0
 
 
 def _call(share: float, stay: Stay, staple: Staple) -> Call:

@@ -18,7 +18,7 @@ from kalbhav.names.staples import Staple, staple_of
 
 _EVERY_WEEKS = 3
 _SERIES_AN_ORIGIN = 40  # markets move together, so more would only let the best-reported years decide
-_LEAST_MARKETS = 3  # on average, behind a stretch of the record
+_LEAST_MARKETS = 0.75  # trading in a mean week, behind a stretch of the record
 _LEAST_CASES = 2000
 _SHORT_HISTORY = 52  # weeks
 # The fresh crops are few, so their fit flatters itself: before 2016, its 80% range covered 73% of the next year.
