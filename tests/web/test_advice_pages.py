@@ -20,7 +20,7 @@ def client(village_home):
 def test_form_shows_the_quantity_the_offer_and_two_questions_and_folds_the_rest(client):
     form = parsed(client.get(ADVICE)).forms[0]
 
-    shown_first = {"quantity", "unit", "offer", "offer_per", "storage", "cash_days"}
+    shown_first = {"quantity", "unit", "offer", "offer_per", "storage", "in_store", "cash_days"}
     assert set(form.xpath(".//*[@name and not(ancestor::details)]/@name")) == shown_first
     assert {"kg_each", "fetches_premium"} < set(form.xpath(".//details[not(@open)]//@name"))
 

@@ -20,7 +20,7 @@ def get(client, path, status=200):
 def test_openapi_lists_every_route_and_none_changes_anything(client):
     paths = client.get("/openapi.json").json()["paths"]
 
-    names = ("markets", "commodities", "prices", "forecasts", "evidence", "advice", "track-record")
+    names = ("markets", "commodities", "prices", "forecasts", "season", "evidence", "advice", "track-record")
     assert set(paths) == {"/healthz", *(f"/api/v1/{name}" for name in names)}
     assert all(list(methods) == ["get"] for methods in paths.values())
 

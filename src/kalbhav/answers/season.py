@@ -42,13 +42,11 @@ class MonthAhead:
 
 
 def months_ahead(season: SeasonOutlook, row: int) -> list[MonthAhead]:
-    prices, higher = (
-        season.quantiles[row].tolist(),
-        np.count_nonzero(season.past_years(row).paths > STEADY_HIGH, axis=0).tolist(),
-    )
+    higher = np.count_nonzero(season.past_years(row).paths > STEADY_HIGH, axis=0).tolist()
+    low, likely, high = season.quantiles[row].T[[0, MEDIAN, -1]].tolist()
     return [
         MonthAhead(
-            week, middle_of(season.origin, week), *(prices[week - 1][q] for q in (0, MEDIAN, -1)), higher[week - 1]
+            week, middle_of(season.origin, week), low[week - 1], likely[week - 1], high[week - 1], higher[week - 1]
         )
         for week in MONTH_WEEKS
     ]

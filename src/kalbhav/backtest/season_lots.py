@@ -51,7 +51,8 @@ def replay_crop(crop: CropSeason, panel: Panel, first_day: date, last_day: date)
     The advice sees the outlook alone, and takes its first week's likely price for today's. A stored lot is sold at the
     first quote from the advised day on, and always holding takes the last day that the advice could have chosen.
     """
-    weekly, lots = crop.weekly, []
+    weekly = crop.weekly
+    lots: list[tuple] = []
     prices = panel.price[:, : max((last_day - panel.first_day).days + 1, 0)]
     for week in harvest_weeks(crop.staple, weekly.first_day, weekly.weeks):
         origin, rows = weekly.origin_after(week), np.flatnonzero(~np.isnan(weekly.log_prices[:, week]))

@@ -30,7 +30,8 @@ def summary(catalog: Catalog, listing: Listing) -> dict[str, Any]:
 def season(catalog: Catalog, listing: Listing) -> Page:
     outlook, row = catalog.release.season, _season_row(catalog, listing)
     monthly = yardsticks.monthly_prices(catalog, listing)
-    values = summary(catalog, listing) | {"listing": listing, "months": None, "monthly": monthly, "words": outlooks}
+    values = summary(catalog, listing)
+    values |= {"listing": listing, "months": None, "monthly": monthly, "words": outlooks}
     values["years_chart"] = season_charts.years_chart(monthly) if len(monthly) >= _LEAST_MONTHS else None
     if outlook and row is not None:
         months, floor = outlooks.months_ahead(outlook, row), values["floor"]
