@@ -13,6 +13,7 @@ from kalbhav.names.price_units import unit_of
 from kalbhav.runtime.horizon import A_WEEK, ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILE_COLUMNS
 
 RECENT_DAYS = 91
+EARLIER_WEEKS = 39  # which with those days make a year
 
 # How a series was answered, in the `method` column.
 BY_MODEL = "model"
@@ -38,6 +39,8 @@ class Outlook:
     evidence_model: str | None  # whose cases `support` holds; it differs from `model` when that has none to show
     case_share: float = 1.0  # how much of the forecast those cases make: less than 1 for a blend, 0 if only carried
     starter: bool = field(default=False, kw_only=True)  # by the shipped model, which learnt from other prices
+    # (series, EARLIER_WEEKS) each week's median price, up to where `recent_prices` starts; an old release has none
+    earlier_prices: np.ndarray | None = None
 
     def row(self, series_id: str) -> int | None:
         return self._rows.get(series_id)

@@ -41,6 +41,12 @@ def test_only_todays_departure_from_the_premium_counts_and_a_discount_counts_in_
     assert trip_to(elsewhere(price=2400, usual=1500)).likely_gain == 4000 - FARE
 
 
+def test_the_premium_is_that_of_the_whole_year():
+    outlook = outlook_of(Market(), elsewhere())
+    year = replace(outlook, earlier_prices=np.outer([1000, 1300], np.ones(39)))
+    assert [advise(each, 0, LOT).action for each in (outlook, year)] == [Action.TRAVEL, Action.SELL_NOW]
+
+
 def test_a_market_with_too_little_history_is_shown_but_not_advised():
     outlook = outlook_of(Market(), elsewhere(price=4000))
     outlook.recent_prices[1, :-14] = np.nan

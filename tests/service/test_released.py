@@ -42,7 +42,7 @@ def test_it_equals_the_models_own_answer(home, wanted, model_runs):
     assert model_runs
     assert "reasons" in released.series
     assert_frame_equal(released.series, fresh.series, abs_tol=2e-4)
-    for name in ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals"):
+    for name in ("quantiles", "chance_of_rise", "recent_prices", "recent_arrivals", "earlier_prices"):
         np.testing.assert_allclose(getattr(released, name), getattr(fresh, name), rtol=1e-9, atol=1e-12)
     np.testing.assert_array_equal(released.evidence(1).cases, fresh.evidence(1).cases)
 

@@ -21,10 +21,12 @@ _FROZEN_QUOTES, _FROZEN_DAYS = 5, 10
 def usual_premium(outlook: Outlook, row: int, others: np.ndarray) -> np.ndarray:
     """(others,): each one's usual price over that of the series in `row`, so 1.2 for a fifth more.
 
-    It is the median over the weeks in which both were quoted, and NaN where those are too few to tell.
+    It is the median over the past year's weeks in which both were quoted, and NaN where those are too few to tell.
     """
     rows = np.append(row, others)
     weekly = weekly_medians(outlook.recent_prices[rows]).astype(np.float64)
+    if outlook.earlier_prices is not None:
+        weekly = np.hstack([outlook.earlier_prices[rows], weekly])
     ratios = weekly[1:] / weekly[0]
     return np.where((~np.isnan(ratios)).sum(axis=1) >= LEAST_SHARED_WEEKS, median_of(ratios), np.nan)
 

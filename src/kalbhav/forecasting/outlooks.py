@@ -15,10 +15,11 @@ from kalbhav.forecasting.estimates import (
     similar_series,
 )
 from kalbhav.history import History, last_quotes
+from kalbhav.history.gaps import weekly_medians
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model
 from kalbhav.models.case_quantiles import summarise
 from kalbhav.models.checked import check_quantiles, check_shape
-from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, BY_MODEL, RECENT_DAYS, Outlook
+from kalbhav.outlook import BY_ESTIMATE, BY_FALLBACK, BY_MODEL, EARLIER_WEEKS, RECENT_DAYS, Outlook
 from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, QUANTILES
 
 
@@ -36,7 +37,7 @@ def make_outlook(
     asked = list(dict.fromkeys(quoted + similar_series(estimates)))
     ids = quoted + estimated
 
-    prices, arrivals = _recent(history, asked + estimated)
+    prices, arrivals, earlier = _recent(history, asked + estimated)
     asked_price, age = last_quotes(prices[: len(asked)])
     last_price = np.concatenate([asked_price[: len(quoted)], [estimate.price for estimate in estimates]])
     last_day = [*(np.datetime64(history.origin) - age[: len(quoted)]).tolist(), *(e.last_day for e in estimates)]
@@ -78,6 +79,7 @@ def make_outlook(
         evidence_model,
         model.case_share,
         starter=bool(explainer and explainer.uses_starter),
+        earlier_prices=earlier[kept],
     )
 
 
@@ -103,11 +105,14 @@ def _support(model: CaseModel, history: History, asked: list[str], kept: int, es
     )
 
 
-def _recent(history: History, series: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _recent(history: History, series: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Daily prices and arrivals, and the weekly prices before them."""
     prices, arrivals = np.full((2, len(series), RECENT_DAYS), np.nan, dtype=np.float32)
-    for panel, positions, rows in history.panels(series, RECENT_DAYS):
-        prices[positions], arrivals[positions] = panel.price[rows], panel.arrivals[rows]
-    return prices, arrivals
+    earlier = np.full((len(series), EARLIER_WEEKS), np.nan, dtype=np.float32)
+    for panel, positions, rows in history.panels(series, 7 * EARLIER_WEEKS + RECENT_DAYS):
+        prices[positions], arrivals[positions] = panel.price[rows, -RECENT_DAYS:], panel.arrivals[rows, -RECENT_DAYS:]
+        earlier[positions] = weekly_medians(panel.price[rows, :-RECENT_DAYS])
+    return prices, arrivals, earlier
 
 
 def _chance_from_quantiles(quantiles: np.ndarray, last_price: np.ndarray) -> np.ndarray:

@@ -52,5 +52,6 @@ def part_of(whole: Outlook, series: Sequence[str]) -> Outlook | None:
         chance_of_rise=np.stack([evidence.chance_above() for evidence in cases]),
         recent_prices=whole.recent_prices[rows],
         recent_arrivals=whole.recent_arrivals[rows],
+        earlier_prices=None if whole.earlier_prices is None else whole.earlier_prices[rows],
         support=Support(support.table, support.leaves[rows], support.levels[rows], support.last_price[rows]),
     )

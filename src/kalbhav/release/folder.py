@@ -81,6 +81,8 @@ def write_release(
     """Store a release without making it live, and return its id. `history` is the outlook's, and gives past prices."""
     release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
     arrays = {name: np.asarray(getattr(outlook, name), np.float32) for name in _ARRAYS}
+    if outlook.earlier_prices is not None:
+        arrays["earlier_prices"] = outlook.earlier_prices
     if support := outlook.support:
         _store_once(support.table, case_tables(home) / support.table.fingerprint)
         levels, level_rows = _distinct_rows(support.levels)
@@ -136,6 +138,7 @@ def read_release(home: Home, release_id: str) -> Release:
         evidence_model=details["evidence_model"],
         case_share=details.get("case_share", 1.0),
         starter=details.get("starter", False),
+        earlier_prices=mapped("earlier_prices") if (folder / "earlier_prices.npy").exists() else None,
         **{name: mapped(name) for name in _ARRAYS},
     )
     redirects = json.loads((folder / "redirects.json").read_bytes())
