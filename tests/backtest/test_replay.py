@@ -79,6 +79,14 @@ def test_a_lot_needs_a_quote_in_the_week_before_and_one_in_the_month_after():
     assert set(lots["market"]) == {"Home"}
 
 
+def test_a_sample_judges_fewer_lots_in_the_same_way():
+    outlook = outlook_of(Market(), *(elsewhere(f"M{n}", 1500 + 300 * n) for n in range(5)))
+    prices = np.tile(outlook.series["last_price"].to_numpy()[:, None], 45)
+    whole, third = (judge_monday(outlook, prices, (1.0,), Policy(), sample=sample) for sample in (1, 3))
+    assert third["market"].n_unique() == 2
+    assert third.equals(whole.filter(pl.col("market").is_in(third["market"].to_list())))
+
+
 def test_the_backtest_gives_the_advice_that_a_farmer_would_get():
     markets = [
         Market(

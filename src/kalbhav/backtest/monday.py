@@ -43,14 +43,23 @@ RESULT_SCHEMA = pl.Schema(
 
 
 def judge_monday(
-    outlook: Outlook, prices: np.ndarray, cost_scales: Sequence[float], policy: Policy, quintals: float = QUINTALS
+    outlook: Outlook,
+    prices: np.ndarray,
+    cost_scales: Sequence[float],
+    policy: Policy,
+    quintals: float = QUINTALS,
+    sample: int = 1,
 ) -> pl.DataFrame:
-    """One row for each lot, cost scale, strategy and choice of travel. `prices` is (series, days from the origin)."""
+    """One row for each lot, cost scale, strategy and choice of travel. `prices` is (series, days from the origin).
+
+    One lot in `sample` is judged, and others on another Monday. All markets can still be travelled to.
+    """
     series = outlook.series
     futures, sales = Futures(outlook), real_sales(prices, series["last_price"].to_numpy())
     recent = futures.quote_ages <= RECENT_DAYS
     # Without a quote of its own in the next 30 days, a lot has no "selling now" to be compared with.
     lots = series.with_row_index().filter(recent & (sales.delay[0] < ADVICE_DAYS), ~pl.col("retail"))
+    lots = lots.sample(fraction=1 / sample, seed=outlook.origin.toordinal()).sort("index")
     groups = lots.group_by("commodity_key", "commodity", "state").agg("index").sort("commodity_key", "state")
     maps = {key: MarketMap(series, key) for key in groups["commodity_key"].unique()}
     judges: dict[Terms, Judge] = {}  # states with the same charges share one, and so its valuations

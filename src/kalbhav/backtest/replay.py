@@ -38,6 +38,7 @@ class Backtest:
     cost_scales: Sequence[float] = COST_SCALES
     every: int = 1  # judge one Monday in this many
     quintals: float = QUINTALS  # in each lot
+    sample: int = 1  # judge one lot in this many
 
     def __post_init__(self) -> None:
         check_range("quintals", self.quintals)
@@ -100,7 +101,9 @@ class _MondayJob:
             return None
         outlook = make_outlook(self.backtest.model, self.model, past, series, self.companion)
         prices = prices_after(self.history, outlook)
-        return judge_monday(outlook, prices, self.backtest.cost_scales, self.policy, self.backtest.quintals)
+        return judge_monday(
+            outlook, prices, self.backtest.cost_scales, self.policy, self.backtest.quintals, self.backtest.sample
+        )
 
 
 def prices_after(history: History, outlook: Outlook) -> np.ndarray:

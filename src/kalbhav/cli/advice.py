@@ -147,6 +147,7 @@ def backtest(
         typer.Option("--cost-scale", help="Multiply every cost by this. May be repeated. By default 0.5, 1 and 2."),
     ] = None,
     every: Annotated[int, typer.Option(min=1, metavar="N", help="Replay one Monday in N, for a quick look.")] = 1,
+    sample: Annotated[int, typer.Option(min=1, metavar="N", help="Judge one lot in N, drawn at random.")] = 1,
     quintals: Annotated[float, typer.Option(help="The size of each lot.")] = 10,
     model: ModelName = "analog",
     out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
@@ -164,7 +165,9 @@ def backtest(
     if out:
         check_table_path(out)
     scales = sorted(set(cost_scales or COST_SCALES))
-    backtests = [Backtest(year, model, commodities or CROPS, scales, every, quintals) for year in sorted(set(years))]
+    backtests = [
+        Backtest(year, model, commodities or CROPS, scales, every, quintals, sample) for year in sorted(set(years))
+    ]
     history = Archive(home_of(context)).history()
     for one in backtests:
         one.mondays(history)  # so that a wrong year fails before any long work
