@@ -175,6 +175,12 @@ def test_names_are_found_in_any_script_and_an_unknown_one_stops_no_other():
     assert [lot.line for lot in matched.left_out] == [2, 4]
 
 
+def test_a_crop_that_is_priced_by_number_is_left_out():
+    series = outlook_of(Market(), Market(commodity="Coconut")).series
+    matched = match_lots(series, [LotLine(2, "Asha", "Coconut", 1), LotLine(3, "Bala", "Onion", 1)], "Home", None, None)
+    assert [(lot.line, lot.reason.code) for lot in matched.left_out] == [(2, "priced_by_count")]
+
+
 def test_real_lists_that_were_misread_are_read_or_refused(real_data):
     folder = real_data / "misread"
     expected = json.loads((folder / "expected.json").read_text("utf-8"))

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbhav.advice import AdviceError, Journey, Lot, Storage, advise, plan_trip
-from kalbhav.advice.codes import Item, Verdict
+from kalbhav.advice.codes import Caution, Item, Verdict
 from kalbhav.advice.lot_list.rows import LotLine
 from kalbhav.advice.trip.codes import TripNote
 from kalbhav.advice.trip.fares import most_payable, share_fare
 from kalbhav.advice.trip.routes import routes
 from kalbhav.advice.vehicles import freight
 from tests.advice.districts import district
-from tests.advice.invented import MONDAY, Market, day, wandering
+from tests.advice.invented import MONDAY, Market, codes, day, wandering
 
 HOME = Journey("Home")
 
@@ -60,6 +60,7 @@ def test_small_markets_share_the_load_and_no_route_has_more_than_three():
     assert [(stop.market, stop.km, stop.quintals) for stop in trip.stops] == [("A", 39, 6), ("B", 13, 6), ("C", 13, 6)]
     assert [(stop.market, stop.quintals) for stop in second.stops] == [("D", 6)]
     assert sum(lot.quintals for lot in plan.at_home) == 16
+    assert Caution.LARGE_FOR_MARKET in codes(plan.cautions)
 
 
 def test_members_whom_the_first_vehicle_leaves_behind_share_a_second():

@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class Futures:
 
     def __init__(self, outlook: Outlook, today: date | None = None, together_by: str = "series_id") -> None:
         self.outlook = outlook
-        self._labels = outlook.series[together_by]
+        self._crops, self._labels = outlook.series["commodity_key"], outlook.series[together_by]
         late = (today - outlook.origin).days if today else 0
         self.is_old = late > 0
         # A forecast that has run out still answers, as of its own first day.
@@ -88,21 +88,13 @@ class Futures:
             paths = _ladder(self.outlook.quantiles[row])
             if evidence:
                 paths = np.take_along_axis(paths, _case_ranks(evidence), axis=1)
-            paths = paths[:, self._heights(row)]
+            paths = paths[:, _heights(self._crops[row], self._labels[row])]
             chances = opening_chances(self.outlook.recent_prices[[row]], _CALENDAR_DAYS)[0]
             sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : ADVICE_DAYS]
             price = np.take_along_axis(paths, np.minimum(sale_day, ADVICE_DAYS - 1), axis=0)
             sales = Sales(price, sale_day - np.arange(self._first, ADVICE_DAYS)[:, None])
             self._scenarios[row] = Scenarios(sales, chances[self._first : ADVICE_DAYS], evidence is not None)
         return self._scenarios[row]
-
-    def _heights(self, row: int) -> np.ndarray:
-        """(futures,): which of the series' paths, counted from the lowest, each future gets."""
-        crop, own = (
-            np.random.default_rng(zlib.crc32(label.encode())).permutation(_NORMAL_RANKS)
-            for label in (f"crop {self.outlook.series['commodity_key'][row]}", self._labels[row])
-        )
-        return (TOGETHER**0.5 * crop + (1 - TOGETHER) ** 0.5 * own).argsort().argsort()
 
     def is_silent(self, rows: np.ndarray) -> np.ndarray:
         """(rows,): whether the market had stopped trading by the origin, for a holiday, a strike or the season."""
@@ -121,6 +113,15 @@ def next_open_day(is_open: np.ndarray) -> np.ndarray:
     """(days, n): the first open day from each day on, or the number of days where there is none."""
     days = np.where(is_open, np.arange(len(is_open))[:, None], len(is_open))
     return np.minimum.accumulate(days[::-1], axis=0)[::-1]
+
+
+@lru_cache(maxsize=256)
+def _heights(crop: str, label: str) -> np.ndarray:
+    """(futures,): which of a series' paths, counted from the lowest, each future gets."""
+    shared, own = (
+        np.random.default_rng(zlib.crc32(name.encode())).permutation(_NORMAL_RANKS) for name in (f"crop {crop}", label)
+    )
+    return (TOGETHER**0.5 * shared + (1 - TOGETHER) ** 0.5 * own).argsort().argsort()
 
 
 def _ladder(quantiles: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from kalbhav.advice.lot_list.codes import ListFault
 from kalbhav.advice.lot_list.reading import check_count
 from kalbhav.advice.lot_list.rows import LotLine
 from kalbhav.advice.notes import AdviceError, Note, note
+from kalbhav.advice.quantity import check_weighed
 from kalbhav.names.lookup import find_series
 from kalbhav.names.spelling import PLAIN_BY_KIND
 from kalbhav.runtime.errors import KalbhavError
@@ -46,12 +47,17 @@ def match_lots(
     """`market` and `state` are for the lots that name none. It is an error if no lot is found."""
     check_count(len(lines))
     finder, matched = _Finder(series, spellings), Matched([], [])
+    crops, prices = series["commodity"], series.get_column("last_price", default=None)
     for line in lines:
         if (typed_market := line.market or market) is None:
             raise AdviceError(note(Fault.NO_MARKET), line.line)
         found = finder.rows(typed_market, line.commodity, line.state or state, line.variety)
         if isinstance(found, list):
-            matched.lots.append((line, found))
+            try:
+                check_weighed(crops[found[0]], 0.0 if prices is None else prices[found[0]])
+                matched.lots.append((line, found))
+            except AdviceError as error:
+                matched.left_out.append(LeftOut.of(line, error.note))
             continue
         reason = note(Fault.NO_FORECAST, commodity=line.commodity, market=finder.label(typed_market))
         matched.left_out.append(LeftOut.of(line, reason, str(found)))
@@ -103,8 +109,8 @@ class _Finder:
     def _rows(self, market: str, commodity: str, state: str | None, variety: str | None) -> list[int] | KalbhavError:
         try:
             index, wanted_state = self._by_market(commodity), state and self._state(state)
-            named = index.get(market) or index.get(self._plain(market), [])
-            named = [(key, row) for key, its_state, row in named if wanted_state in (None, its_state)]
+            namesakes = index.get(market) or index.get(self._plain(market), [])
+            named = [(key, row) for key, its_state, row in namesakes if wanted_state in (None, its_state)]
             if variety is None and len({key for key, _ in named}) == 1:
                 return [row for _, row in named]
             among = self._series[[row for _, row in named]] if named else self._series

@@ -68,10 +68,10 @@ class Part:
             raise AdviceError(note(ListFault.NOT_A_WEIGHT, cell=typed, heading=heading), self.body.lines[row])
         for at in sorted(set(range(self.body.cells.width)) - self.roles.keys() - self._ignored):
             cells = parse_text(self.body.column(at))
-            filled, heading = cells.drop_nulls().to_list(), self.headings.get(at)
+            filled, heading = cells.drop_nulls().to_list(), self.headings.get(at, "")
             # An unnamed column before the named ones is a numbering.
             is_stray = not heading and at > max(self.headings) and self.body.separator
-            if filled and (is_stray or headings.seems_to_matter(heading or "", filled)):
+            if filled and (is_stray or headings.seems_to_matter(heading, filled)):
                 if heading:
                     raise AdviceError(note(ListFault.UNUSED_COLUMN, heading=heading), hint=ROLES)
                 line = self.body.lines.filter(cells.is_not_null())[0]

@@ -1,6 +1,6 @@
 """From a table of lots to the room's plan."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date, datetime
 from math import ceil
@@ -151,7 +151,7 @@ def _if_bolder(prospects: list[Prospect], free: float) -> list[Note]:
 def _large_sales(outlook: Outlook, rows: list[int], lots: list[StoredLot]) -> list[Note]:
     """Lots that leave the room together may be too much for their market, though each alone is not."""
     usual = premium.usual_arrivals(outlook, np.array(rows)).tolist()
-    sold: Counter = Counter()
+    sold = defaultdict[tuple, float](float)
     for lot, arrivals in zip(lots, usual, strict=True):
         if lot.sales and arrivals > 0:
             sold[lot.best_day, lot.commodity, lot.market, arrivals] += lot.stored

@@ -25,7 +25,7 @@ def in_bags(program: Program, solution: np.ndarray) -> np.ndarray:
     # Rounding down a lot that gains when others lose can leave its group over the limit.
     for owner in np.unique(group):
         while tail_loss(totals[owner]) > limits[owner] + _SLACK and (stored := (group == owner) & (amounts > 0)).any():
-            riskiest = max(np.flatnonzero(stored), key=lambda index: tail_loss(program.gains[index]))
+            riskiest = max(np.flatnonzero(stored).tolist(), key=lambda index: tail_loss(program.gains[index]))
             change(riskiest, weighable(amounts[riskiest] - 2 * _SLACK, whole[riskiest]))
 
     # The space that rounding freed goes, a bag at a time, to the lots that lost most by it.

@@ -4,7 +4,7 @@ First each member in turn takes the best trip that they could make alone, and ho
 shared vehicle then takes a member only on better terms, and only with what the others' own trips leave of each limit.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -26,7 +26,7 @@ from kalbhav.advice.vehicles import vehicles
 MOST_SHARED_TRIPS = 4
 _SMALLER_VEHICLES = 2
 # Quintals sent so far, by market and crop.
-Sent = Counter[tuple[str, str]]
+Sent = defaultdict[tuple[str, str], float]
 
 
 class Cargo(NamedTuple):
@@ -103,7 +103,7 @@ class Loader:
 
     def plan(self, routes: list[Route]) -> list[Loaded]:
         """First the shared trips, each of which gains more than its members would alone."""
-        sent: Sent = Counter()
+        sent = Sent(float)
         direct = [route for route in routes if len(route.markets) == 1]
         for member in range(len(self._members)):
             if own := self._best(self._loadings(direct, [member], sent)):

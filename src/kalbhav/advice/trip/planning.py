@@ -1,30 +1,31 @@
 """From a table of lots to the plan for a shared vehicle."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date, datetime
 
 import numpy as np
 import polars as pl
 
-from kalbhav.advice import hours, premium, vehicles
-from kalbhav.advice.cautions import remark_on_outlook, remark_on_quote, remark_on_series
-from kalbhav.advice.codes import Caution, Default, Item
+from kalbhav.advice import hours
+from kalbhav.advice.cautions import remark_on_outlook, remark_on_series
+from kalbhav.advice.codes import Caution, Default
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.lot_list.matching import LeftOut, leading_rows, match_lots, owners, refusal
 from kalbhav.advice.lot_list.rates import outcome_of
 from kalbhav.advice.lot_list.reading import LotList
 from kalbhav.advice.lot_list.remarks import merged
 from kalbhav.advice.lot_list.rows import LotLine
-from kalbhav.advice.markets import DEFAULT_RADIUS_KM, ROAD_FACTOR, road_km
+from kalbhav.advice.markets import DEFAULT_RADIUS_KM, road_km
 from kalbhav.advice.notes import note
 from kalbhav.advice.policy import Policy
-from kalbhav.advice.results import Line
 from kalbhav.advice.scenarios import SCENARIOS, Futures
 from kalbhav.advice.terms import Remarks, settle_terms
+from kalbhav.advice.trip.cautions import remark_on_rest, remark_on_trips
 from kalbhav.advice.trip.codes import TripNote
-from kalbhav.advice.trip.loading import Booking, Cargo, Loaded, Loader
-from kalbhav.advice.trip.records import HomeLot, Journey, Load, Rider, Stop, Trip, TripPlan
+from kalbhav.advice.trip.loading import Booking, Cargo, Loader
+from kalbhav.advice.trip.receipts import futures_gains, rider_of, trip_of
+from kalbhav.advice.trip.records import HomeLot, Journey, Rider, TripPlan
 from kalbhav.advice.trip.routes import routes
 from kalbhav.advice.trip.sights import Crop, Sights, look_around
 from kalbhav.names.lookup import find_series
@@ -65,16 +66,21 @@ def plan_trip(
     loadings = loader.plan(list(routes(*_roads(series, rows[0], sights), hour)))
 
     def rider(booking: Booking, share: int) -> Rider:
-        return _rider(series, lines, names[booking.member], booking, share, loader.gains_alone[booking.member])
+        return rider_of(series, lines, names[booking.member], booking, share, loader.gains_alone[booking.member])
 
-    trips = [_trip(futures, each, list(map(rider, each.bookings, each.shares)), journey) for each in loadings]
+    trips = [trip_of(futures, each, list(map(rider, each.bookings, each.shares)), journey) for each in loadings]
     gains = np.zeros(SCENARIOS)
-    sent: Counter[int] = Counter()
+    sent = defaultdict[int, float](float)
     for booking, share in (pair for each in loadings for pair in zip(each.bookings, each.shares, strict=True)):
-        gains += _gains(booking, share)
+        gains += futures_gains(booking, share)
         for parcel in booking.parcels:
             sent[parcel.lot] += parcel.quintals
-    _remark_on_trips(futures, loadings, trips, remarks)
+    at_home, rest = [], defaultdict[int, float](float)
+    for index, (line, row, owner) in enumerate(zip(lines, rows, farmer, strict=True)):
+        rest[row] += (left := round(line.quintals - sent[index], 4))
+        at_home += [HomeLot(line.line, names[owner], series["commodity"][row], left)] if left else []
+    remark_on_trips(futures, loadings, trips, remarks)
+    remark_on_rest(futures, rest, remarks)
     return TripPlan(
         origin=outlook.origin,
         today=futures.today,
@@ -84,11 +90,7 @@ def plan_trip(
         state=home["state"],
         outcome=outcome_of(sum(each.gain for each in loadings), gains),
         trips=trips,
-        at_home=[
-            HomeLot(line.line, names[owner], series["commodity"][row], rest)
-            for index, (line, row, owner) in enumerate(zip(lines, rows, farmer, strict=True))
-            if (rest := round(line.quintals - sent[index], 4))
-        ],
+        at_home=at_home,
         markets=sights.markets,
         cautions=remarks.cautions,
         defaults=remarks.defaults,
@@ -135,62 +137,3 @@ def _roads(series: pl.DataFrame, home: int, sights: Sights) -> tuple[list[str], 
     rows = {chance.market: chance.row for chances in sights.chances.values() for chance in chances}
     points = series[[home, *rows.values()]]
     return list(rows), road_km(distances_km(points["latitude"].to_numpy(), points["longitude"].to_numpy()), 0.0)
-
-
-def _gains(booking: Booking, share: int) -> np.ndarray:
-    return booking.gains - share * (1 + booking.shut)
-
-
-def _rider(series: pl.DataFrame, lines: list[LotLine], farmer: str, booking: Booking, share: int, alone: int) -> Rider:
-    rupees = dict.fromkeys(Item, 0) | {Item.FREIGHT: -share, Item.SHUT_MARKET: -booking.second_trip(share)}
-    loads = []
-    for lot, quintals, chance in booking.parcels:
-        labels = (series[name][chance.row] for name in ("commodity", "series_id", "market"))
-        loads.append(Load(lines[lot].line, *labels, quintals, chance.rate.price))
-        for item in chance.rate.receipt(quintals):
-            rupees[item.code] += item.rupees
-    return Rider(
-        farmer=farmer,
-        loads=loads,
-        freight=share,
-        receipt=[Line(code, amount) for code, amount in rupees.items() if amount],
-        likely_net=sum(rupees.values()),
-        net_at_home=sum(parcel.chance.rate.net_now(parcel.quintals) for parcel in booking.parcels),
-        outcome=outcome_of(booking.gain_after(share), _gains(booking, share)),
-        gain_alone=alone,
-    )
-
-
-def _trip(futures: Futures, loaded: Loaded, riders: list[Rider], journey: Journey) -> Trip:
-    route, parcels = loaded.route, [parcel for booking in loaded.bookings for parcel in booking.parcels]
-    stops = []
-    for market, km in zip(route.markets, route.legs, strict=False):
-        there = [parcel for parcel in parcels if parcel.chance.market == market]
-        name = futures.outlook.series["market"][there[0].chance.row]
-        stops.append(Stop(name, km, round(sum(parcel.quintals for parcel in there), 4)))
-    quintals = round(sum(stop.quintals for stop in stops), 4)
-    hired = vehicles.hire(route.paid_km, quintals).vehicles if journey.freight is None else ()
-    names = [vehicle.name for vehicle in hired]
-    return Trip(futures.day(loaded.day), stops, sum(route.legs), quintals, names, sum(loaded.shares), riders)
-
-
-def _remark_on_trips(futures: Futures, loadings: list[Loaded], trips: list[Trip], remarks: Remarks) -> None:
-    rows = {each.chance.row for loaded in loadings for booking in loaded.bookings for each in booking.parcels}
-    said = []
-    for row in sorted(rows):
-        series, own = futures.outlook.series.row(row, named=True), Remarks()
-        remark_on_quote(futures, row, own)
-        if np.isnan(premium.usual_arrivals(futures.outlook, np.array([row]))[0]):
-            own.caution(Caution.SIZE_UNKNOWN, market=series["market"])
-        said.append((series["commodity"], own.cautions))
-    for market in dict.fromkeys(stop.market for trip in trips for stop in trip.stops):
-        remarks.caution(Caution.CHECK_BEFORE_TRAVEL, market=market)
-    remarks.cautions += merged(said)
-    for vehicle in vehicles.vehicles():
-        if any(vehicle.name in trip.vehicles for trip in trips):
-            fare = {"quintals": vehicle.quintals, "rupees": vehicle.rupees_a_km, "least": vehicle.least_rupees}
-            remarks.default(Default.FREIGHT, vehicle.source, **fare)
-    remarks.default(Default.ROAD_DISTANCE, factor=ROAD_FACTOR)
-    remarks.default(Default.MARKET_SHARE, percent=100 * premium.MARKET_SHARE)
-    remarks.default(Default.MARKET_HOURS, hour=hours.LAST_SALE_HOUR - 12, km=hours.KM_AN_HOUR)
-    remarks.defaults += [note(TripNote.FARE_SHARED), note(TripNote.STORING_NOT_COMPARED)]

@@ -39,7 +39,9 @@ def tell_room(teller: Teller, plan: RoomPlan) -> Told:
         plan.stored,
         capacity=amount(plan.capacity),
     )
-    answer = Card(headline, teller.outcome(plan.outcome) if plan.stored else [], teller.notes(plan.cautions))
+    answer = Card(headline, teller.outcome(plan.outcome), teller.notes(plan.cautions))
+    if not plan.stored:
+        answer = Card(say("Store nothing, and sell the lots now. Each lot below says why."), [], answer.notes)
     sections = [
         Section(say("The lots, in the order of selling"), [_lot(teller, lot) for lot in plan.lots]),
         Section(

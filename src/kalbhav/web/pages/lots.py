@@ -10,12 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kalbhav.advice.codes import Fault
+from kalbhav.advice.figures import cost
 from kalbhav.advice.lot_list.codes import ListFault
 from kalbhav.advice.lot_list.reading import MAX_LOTS, LotList, read_lot_list
+from kalbhav.advice.markets import DEFAULT_RADIUS_KM
 from kalbhav.advice.notes import AdviceError, note
+from kalbhav.advice.policy import Policy
+from kalbhav.advice.terms import DEFAULT_RISK_PERCENT
 from kalbhav.answers.catalog import Market
 from kalbhav.answers.cooperative.told import Teller, Told
 from kalbhav.answers.language.catalogs import N_
+from kalbhav.answers.language.numbers import amount
 from kalbhav.runtime import limits
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.tables.containers.workbook import read_workbook
@@ -28,6 +33,12 @@ from kalbhav.web.rendering import Page, Refusal
 # The plan in words, and as a sheet.
 Planned = tuple[Told | None, bytes | None]
 
+_DEFAULTS = {
+    "fee": cost("cold_room_fee").figure,
+    "chance_worse_percent": 100 * Policy().most_chance_worse,
+    "risk_percent": DEFAULT_RISK_PERCENT,
+    "radius_km": DEFAULT_RADIUS_KM,
+}
 _MOST_LINES = 10 * MAX_LOTS
 _LARGEST_WORKBOOK = {"most_bytes": 5 * limits.MB, "most_cells": 40 * _MOST_LINES}
 _UNREADABLE_FILE = N_("That file cannot be read. Save it as Excel (.xlsx) or CSV (UTF-8), or paste its rows.")
@@ -77,6 +88,7 @@ def lots_page(
         "download": sheet and f"data:text/csv;charset=utf-8;base64,{b64encode(sheet).decode()}",
         "spellings": teller.spellings,
         "example": most_traded_first(market.listings)[0].crop,
+        "defaults": {name: amount(figure) for name, figure in _DEFAULTS.items()},
         "largest_file": LARGEST_BODY,
     }
     return Page(kind, f"{kind}/{market.slug}.html", values)
