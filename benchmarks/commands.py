@@ -30,7 +30,7 @@ def on_real_prices(data: Path, work: Path) -> None:
 def at_scale(home: Path) -> None:
     kalbhav("train at scale", home, "train")
     kalbhav("night at scale", home, "daily", "--no-fetch")
-    kalbhav("one market at scale, the largest commodity", home, *KOLAR, "Crop 1", times=3)
+    kalbhav("one market at scale, the largest commodity", home, *KOLAR, "Onion", times=3)
 
 
 if __name__ == "__main__":

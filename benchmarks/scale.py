@@ -17,6 +17,7 @@ import polars as pl
 from processes import measure
 
 from kalbhav.archive import Archive
+from kalbhav.names.staples import STAPLES
 from kalbhav.runtime import clock
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.parallel import map_jobs
@@ -39,7 +40,13 @@ def commodity_quotes(index: int, active: int, last_day: date) -> pl.DataFrame:
         column, label = ("variety", f" {cohort}") if cohort <= 2 else ("market", f" (Yard {cohort})")
         quotes = simulate(ended, 1, ENDED_DAYS, end, seed=index + cohort * COMMODITIES)
         parts.append(quotes.with_columns(pl.col(column) + label))
-    return pl.concat(parts).with_columns(commodity=pl.lit(f"Crop {index + 1}"))
+    return pl.concat(parts).with_columns(commodity=pl.lit(commodity_name(index)))
+
+
+def commodity_name(index: int) -> str:
+    """Every third of the larger ones is a crop that is stored, so that the night has as many seasons as a real one."""
+    stored = list(STAPLES)[index // 3 :]
+    return stored[0].title() if stored and index % 3 == 0 else f"Crop {index + 1}"
 
 
 def generate(folder: Path, fraction: float, nights: int) -> None:
@@ -87,7 +94,7 @@ def add_nights(folder: Path, nights: int) -> dict:
 def read(folder: Path) -> dict:
     """Open the history and read three years of the largest commodity, as one market's forecast does."""
     start, cpu = time.perf_counter(), time.process_time()
-    shape = Archive(Home(folder / "home")).history().panel("Crop 1", 3 * 365).price.shape
+    shape = Archive(Home(folder / "home")).history().panel(commodity_name(0), 3 * 365).price.shape
     return {
         "seconds": round(time.perf_counter() - start, 2),
         "of CPU": round(time.process_time() - cpu, 2),

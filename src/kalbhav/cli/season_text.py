@@ -14,13 +14,13 @@ from kalbhav.answers.language.numbers import grouped
 from kalbhav.answers.season import MonthAhead, evidence_words, months_ahead
 from kalbhav.answers.season_advice import season_words
 from kalbhav.answers.yardsticks import floor_of, support_price_words
+from kalbhav.cli.advice_text import PLAIN_SIGNS
 from kalbhav.cli.common import SIMULATED_NOTICE
 from kalbhav.cli.text_table import text_table
 from kalbhav.season_outlook import SeasonOutlook
 from kalbhav.sources.support_prices import SupportPrices
 
 _ENGLISH = Language(SOURCE_LANGUAGE)
-_PLAIN_SIGNS = str.maketrans({"₹": "Rs ", "−": "-"})
 _MOST_IN_FULL = 8
 _MOST_IN_BRIEF = 40
 
@@ -43,7 +43,7 @@ def _in_full(season: SeasonOutlook, row: int, support_prices: SupportPrices) -> 
     series, years = season.series.row(row, named=True), len(season.past_years(row).years)
     lines = [_title(series), f"Last quote: {grouped(series['last_price'])} on {series['last_day']}."]
     if floor := floor_of(support_prices, series, season.origin):
-        lines.append(support_price_words(_ENGLISH, floor).translate(_PLAIN_SIGNS))
+        lines.append(support_price_words(_ENGLISH, floor).translate(PLAIN_SIGNS))
     months = [
         {"Around": str(month.day), "Week": month.week, "Likely": round(month.likely), "80% range": _range(month)}
         | {"Past years with a rise": f"{month.years_higher} of {years}"}
@@ -113,7 +113,7 @@ def with_season_text(advice: Advice, within_a_month: str) -> str:
         ]
         lines += [text_table(pl.DataFrame(months)), "For these months we took, and options can change:"]
         lines += [f"  - {label}: {figure}" for label, figure, _ in words.assumptions]
-    text = "\n".join(lines).translate(_PLAIN_SIGNS)
+    text = "\n".join(lines).translate(PLAIN_SIGNS)
     if words.comes_first:
         return f"{text}\n\nIf you sell all of it within a month:\n{within_a_month}"
     return f"{within_a_month}\n\nHolding it for months:\n{text}"

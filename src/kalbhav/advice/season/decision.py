@@ -14,6 +14,7 @@ from kalbhav.runtime.horizon import MEDIAN, QUANTILES
 from kalbhav.season_outlook import MONTH_WEEKS, WEEKS, PastYears, SeasonOutlook, middle_of
 
 _LEAST_DAYS = 21  # a shorter stay is for the daily forecast to judge
+_THREE_MONTHS = MONTH_WEEKS[2]
 _PARTS = 4  # a lot is split into quarters at the finest
 _LEAST_SHARE = 0.5  # stays so risky that less could be held lost two times in three before 2016
 
@@ -58,9 +59,7 @@ def advise_season(
     stays = [_stay(week, day, today, season.quantiles[row, week - 1], past, price, costs) for week, day in days.items()]
 
     shares = [_share(stay, staple, costs.risk * costs.net_now) for stay in stays]
-    share, stay = max(
-        zip(shares, stays, strict=True), key=lambda pair: (pair[0] * pair[1].likely_gain, pair[1].chance, pair[1].week)
-    )
+    share, stay = max(zip(shares, stays, strict=True), key=_merit)
     call = _call(share, stay, staple)
     if share and share * stay.likely_gain * lot.quintals <= gain_to_beat:
         share, call = 0, Call.SOONER_IS_BETTER
@@ -139,6 +138,12 @@ def _share(stay: Stay, staple: Staple, risk: float) -> float:
     if stay.bad_case < 0:
         share = min(share, floor(_PARTS * risk / -stay.bad_case) / _PARTS)
     return share if share >= _LEAST_SHARE else 0
+
+
+def _merit(choice: tuple[float, Stay]) -> tuple[float, bool, float, int]:
+    """Where nothing is advised, the stay to show is the likeliest to pay among those of three months or more."""
+    share, stay = choice
+    return share * stay.likely_gain, stay.week >= _THREE_MONTHS, stay.chance, stay.week
 
 
 def _call(share: float, stay: Stay, staple: Staple) -> Call:

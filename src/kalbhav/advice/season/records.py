@@ -54,7 +54,7 @@ class Stay:
 @dataclass(frozen=True)
 class SeasonAdvice:
     call: Call
-    stay: Stay | None = None  # the advised one or, if none is, the one most likely to pay
+    stay: Stay | None = None  # the advised one or, if none is, the best of those turned down
     stays: list[Stay] = field(default_factory=list)  # about one for each month
     quintals_stored: float = 0
     quintals_sold: float = 0
