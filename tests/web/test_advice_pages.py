@@ -5,7 +5,7 @@ import pytest
 from kalbhav.advice import Lot, Storage, advise
 from kalbhav.answers.language.numbers import read_number, rupees
 from kalbhav.runtime import clock
-from tests.advice.invented import MONDAY, Market, day, outlook_of
+from tests.advice.invented import MONDAY, Market, day, elsewhere, outlook_of
 from tests.web.sites import client_of, parsed, shown, village
 
 ADVICE = "/en/advice/malur_onion.html"
@@ -57,6 +57,20 @@ def test_an_offer_for_a_kilogram_gets_its_verdict(client):
 
     assert "Take the offer of Rs 3,400 a quintal. It pays Rs 34,000 for certain." in answer(34)
     assert "Do not take the offer of Rs 1,500 a quintal, because" in answer(15)
+
+
+def test_an_offer_that_looks_like_a_price_for_a_kilogram_is_one_tap_from_being_read_so(client):
+    page = parsed(client.get(ADVICE, params={"quantity": 10, "offer": 34}))
+
+    again = client.get("/en/advice/" + page.xpath("//a[.='No, it is for a kg']/@href")[0])
+    assert "Take the offer of Rs 3,400 a quintal." in shown(parsed(again))
+
+
+def test_a_split_lot_of_crates_is_told_in_crates_too(serve):
+    client = serve(outlook_of(Market(), elsewhere(price=3000, tonnes=2)))
+
+    text = shown(parsed(client.get("/en/advice/home_onion.html?quantity=40&unit=crate&storage=none")))
+    assert all(said in text for said in ("65 km away", "5 quintals (crate: 25) × ₹3,000", "3 quintals (crate: 15)"))
 
 
 def test_the_page_and_the_api_know_the_hour(client, monkeypatch):

@@ -23,11 +23,13 @@ def remark_on_lot(futures: Futures, row: int, lot: Lot, now: Baseline, remarks: 
     in_quintals = lot.quantity is None or lot.quantity.unit is Unit.QUINTAL
     if in_quintals and (lot.quintals >= _DOUBTFUL_QUINTALS or outweighs_market):
         remarks.caution(Caution.DOUBTFUL_QUANTITY, quintals=lot.quintals, kg=lot.quintals * KG_PER_QUINTAL)
-    if (
-        lot.offer is not None
-        and not _DOUBTFUL_RATIO * now.market_price < lot.offer < now.market_price / _DOUBTFUL_RATIO
-    ):
+    if lot.offer is not None and not is_credible(lot.offer, now.market_price):
         remarks.caution(Caution.DOUBTFUL_OFFER, offer=lot.offer, rupees=now.market_price)
     if now.offer is None and lot.quintals > MARKET_SHARE * arrivals:
         market = futures.outlook.series["market"][row]
         remarks.caution(Caution.LARGE_FOR_MARKET, market=market, quintals=roughly(arrivals))
+
+
+def is_credible(offer: float, price: float) -> bool:
+    """Whether an offer is near enough to a market's price to be for the same unit."""
+    return _DOUBTFUL_RATIO * price < offer < price / _DOUBTFUL_RATIO

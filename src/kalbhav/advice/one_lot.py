@@ -129,7 +129,7 @@ def _remark_on_timing(futures: Futures, comparison: Comparison, plan: Plan, lot:
     if own.first_day and futures.scenarios(own.row).chance_open[0] >= TRADING_DAY_CHANCE:
         remarks.caution(Caution.TOO_LATE_TODAY, market=market)
     if lot.cash_by and now.offer is None and not now.market_in_time:
-        is_mended = plan.action is Action.TRAVEL and plan.day <= lot.cash_by
+        is_mended = plan.action in (Action.TRAVEL, Action.HOLD_AND_TRAVEL) and plan.day <= lot.cash_by
         remarks.caution(Caution.ONLY_WAY_IN_TIME if is_mended else Caution.CASH_LATE, market=market, day=lot.cash_by)
 
 

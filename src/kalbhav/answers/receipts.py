@@ -56,11 +56,15 @@ def quantity_in_words(language: Language, advice: Advice) -> str:
 
 def receipt_rows(language: Language, advice: Advice, place: Callable[[str], str]) -> list[ReceiptRow]:
     """The advised plan's lines, and then their sum."""
-    plan, now = advice.plan, advice.now
+    plan, now, quantity = advice.plan, advice.now, advice.quantity
     rest = advice.quintals - plan.quintals or advice.quintals
 
     def sale(quintals: float, way: Plan) -> str:
-        return f"{_quintals(language, quintals)} × ₹{amount(way.price)}"
+        size = _quintals(language, quintals)
+        if quantity and quantity.weight_varies and quintals < advice.quintals:  # so that the lot can be divided
+            count = amount(quintals * KG_PER_QUINTAL / quantity.kg_each, 1)
+            size += f" ({language.say(UNIT_NAMES[quantity.unit])}: {count})"
+        return f"{size} × ₹{amount(way.price)}"
 
     def likely_at(way: Plan) -> str:
         return f"{language.say('Likely price')}: {place(way.market)}, {language.day(way.day)}"

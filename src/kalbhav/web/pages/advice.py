@@ -7,9 +7,18 @@ from typing import Any
 from urllib.parse import urlencode
 
 from kalbhav.advice.codes import Caution
+from kalbhav.advice.doubts import is_credible
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError
-from kalbhav.advice.quantity import LONGEST_QUANTITY, Unit, check_weighed, kg_in, size_and_offer, unit_named
+from kalbhav.advice.quantity import (
+    KG_PER_QUINTAL,
+    LONGEST_QUANTITY,
+    Unit,
+    check_weighed,
+    kg_in,
+    size_and_offer,
+    unit_named,
+)
 from kalbhav.advice.results import Advice
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.season import Holding
@@ -84,9 +93,11 @@ def _read_lot(form: Form, state: str, first_day: date) -> Lot | None:
 
 def _ways_out(answer: Advice, typed: Mapping[str, str]) -> dict[str, str]:
     """For the cautions that one tap can settle, the query that asks again."""
-    changes = {
+    changes: dict[str, dict[str, str]] = {
         Caution.DOUBTFUL_QUANTITY: {"quantity": f"{answer.quintals:g}", "unit": Unit.KG},
         Caution.PAYS_A_PREMIUM: {"fetches_premium": "on"},
     }
+    if answer.offer and is_credible(answer.offer.values["price"] * KG_PER_QUINTAL, answer.last_price):
+        changes[Caution.DOUBTFUL_OFFER] = {"offer": f"{answer.offer.values['price']:g}", "offer_per": Unit.KG}
     given = {name: text for name, text in typed.items() if text}
     return {code: urlencode(given | change) for code, change in changes.items()}
