@@ -53,7 +53,7 @@ _RESPELLINGS = [
         ("hat$", "hAT"),
         ("(?<=[^aeiouA])y$", "i"),
         ("ia", "iya"),
-        ("(?<!p)ur(?=u?$)", "Ur"),
+        ("(?<![pa])ur(?=u?$)", "Ur"),
         ("a(?=[^aeiouAIUhy][ai]$)", "A"),
         ("(?<!nag)(?<!sAg)(?<!hah)a(?=[rlndsvw]$)", "A"),
         ("a$", "A"),
