@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Query, Request
 
 from kalbhav.answers.addresses import slug
-from kalbhav.answers.catalog import Catalog, Crop, Listing, Market, Place
+from kalbhav.answers.catalog import Crop, Listing, Market, Place
 from kalbhav.web.api.documents import release_info
 from kalbhav.web.context import Context
 from kalbhav.web.live import Served
@@ -90,14 +90,6 @@ class Selection:
         if not (listings := self.listings()):
             raise HTTPException(404, "No series matches all of these. /api/v1/forecasts?market=KEY lists a market's.")
         return min(listings, key=lambda listing: listing.varieties.index(listing))
-
-
-def market_keyed(catalog: Catalog, key: str) -> Market:
-    return _known(catalog.market(slug(key)), "market", key, "markets")
-
-
-def crop_keyed(catalog: Catalog, key: str) -> Crop:
-    return _known(catalog.crop(slug(key)), "commodity", key, "commodities")
 
 
 def market_named(served: Served, text: str, states: Collection[Place] | None = None) -> Market:

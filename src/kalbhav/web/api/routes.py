@@ -18,14 +18,13 @@ from kalbhav.answers.catalog import Crop
 from kalbhav.answers.documents import reason_documents
 from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
 from kalbhav.answers.whole_advice import advise_from_release
-from kalbhav.names.spelling import plain
 from kalbhav.release import overall_record, series_record
 from kalbhav.release.folder import newest_quote
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.horizon import HORIZON
 from kalbhav.web.api import documents, models, past_prices, season
-from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_keyed, market_keyed
+from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_named, market_named
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.rendering import Refusal
 from kalbhav.web.routes import broken
@@ -87,10 +86,11 @@ async def markets(
             paging.served.search.find(q).markets if q else sorted(catalog.markets.values(), key=lambda each: each.key)
         )
         if commodity:
-            trading = {listing.market for listing in crop_keyed(catalog, commodity).listings}
+            trading = {listing.market for listing in crop_named(paging.served, commodity).listings}
             found = [market for market in found if market in trading]
         for level, name in (("state", state), ("district", district)):
-            found = [market for market in found if not name or plain(getattr(market, level).name) == plain(name)]
+            named = getattr(paging.served.search, f"{level}s").whole(name or "")
+            found = [market for market in found if not name or getattr(market, level) in named]
         return paging.page(found, documents.market_info)
 
     return await context.lookups.run(request, job)
@@ -110,7 +110,7 @@ async def commodities(
         catalog = paging.served.catalog
         found = paging.served.search.find(q).crops if q else sorted(catalog.crops.values(), key=lambda each: each.key)
         if market:
-            traded = {listing.crop for listing in market_keyed(catalog, market).listings}
+            traded = {listing.crop for listing in market_named(paging.served, market).listings}
             found = [crop for crop in found if crop in traded]
         return paging.page(found, describe)
 
