@@ -101,11 +101,14 @@ def test_a_wild_future_of_a_quiet_crop_is_no_case(ratio, kept):
     assert len(casebook({("Wheat", False): 400}, outcome=outcome).table) == kept
 
 
-def test_the_search_matches_a_plain_sort():
+@pytest.mark.parametrize("count", [2000, 40_000])
+def test_the_search_matches_a_plain_sort(count):
+    """Of a large pool only the cases near along one axis are compared, so here that axis tells most."""
     random = np.random.default_rng(0)
-    places, place = random.integers(-30, 30, (14, 2000), np.int8), random.integers(-30, 30, 14, np.int8)
-    handicaps, cases = random.integers(200, size=2000, dtype=np.int32), np.arange(2000, dtype=np.int32)
-    pool = likeness.Pool(cases, places, handicaps, np.zeros(2000, np.int16), cases, cases.astype(np.int64))
+    places, place = random.integers(-30, 30, (14, count), np.int8) // 6, random.integers(-5, 5, 14, np.int8)
+    places[likeness.SORTING_AXIS] = np.linspace(-120, 120, count)
+    handicaps, cases = random.integers(200, size=count, dtype=np.int32), np.arange(count, dtype=np.int32)
+    pool = likeness.Pool(cases, places, handicaps, np.zeros(count, np.int16), cases, cases.astype(np.int64))
     found, times = np.unique(pool.nearest(place[None], np.zeros(1, np.int16)), return_counts=True)
     order = np.argsort(((places.T.astype(int) - place) ** 2).sum(axis=1) + handicaps, kind="stable")
     assert found.tolist() == sorted(order[: len(found)])

@@ -10,10 +10,11 @@ import polars as pl
 from kalbhav.evidence import CaseTable
 from kalbhav.evidence.cases import LABEL_COLUMNS
 from kalbhav.history import History
-from kalbhav.models.analog.likeness import LARGEST_POOL, SLOTS, Pool, handicaps, places
+from kalbhav.models.analog.likeness import SLOTS, SORTING_AXIS, Pool, handicaps, places
 from kalbhav.models.analog.sampling import Sample, are_whole
 from kalbhav.names.classes import commodity_class, is_non_food
 from kalbhav.names.spelling import plain
+from kalbhav.runtime.parallel import map_jobs
 
 # Enough to draw on: so many cases, of which so many reach the horizon's last days.
 _ENOUGH, _ENOUGH_WHOLE = 300, 60
@@ -63,8 +64,12 @@ class Casebook:
         leaves = np.empty((len(series), SLOTS), np.int32)
         states = np.array([self._state_numbers.get(state, -1) for state in series["state"]], np.int16)
         kinds = series.with_row_index().group_by("commodity_key", "retail").agg("index", pl.col("commodity").first())
-        for key, retail, rows, commodity in kinds.iter_rows():
+
+        def choose(kind: tuple[str, bool, list[int], str]) -> None:
+            key, retail, rows, commodity = kind
             leaves[rows] = self._pool(plain(key), _group_of(commodity), retail).nearest(where[rows], states[rows])
+
+        list(map_jobs(choose, kinds.rows(), shared=True))
         return leaves
 
     def filled_from(self, other: "Casebook") -> "Casebook":
@@ -107,10 +112,10 @@ class Casebook:
             for choice in ([shelf for shelf in shelves if shelf.retail == retail], shelves)
         )
         chosen = next(filter(_is_enough, choices), self._shelves)
-        step = sum(len(shelf.cases) for shelf in chosen) // LARGEST_POOL + 1
-        parts = [shelf.cases[step - 1 :: step] for shelf in chosen]
-        cases = np.concatenate(parts)
-        strangeness = np.repeat([(s.key != key) + (s.retail != retail) for s in chosen], list(map(len, parts)))
+        cases = np.concatenate([shelf.cases for shelf in chosen])
+        strangeness = np.repeat([(s.key != key) + (s.retail != retail) for s in chosen], [len(s.cases) for s in chosen])
+        order = np.argsort(self.places[SORTING_AXIS, cases], kind="stable")
+        cases, strangeness = cases[order], strangeness[order]
         series = self.table.series[cases]
         return Pool(
             cases,

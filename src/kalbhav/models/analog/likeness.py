@@ -9,9 +9,9 @@ from kalbhav.evidence.cases import CASE_DAYS
 from kalbhav.history.gaps import carried_forward
 from kalbhav.models.analog.moments import shrunk_mean
 
-# A pool holds at most this many cases, so that a case's number and its distance share 32 bits.
-_POOL_BITS = 16
-LARGEST_POOL = 1 << _POOL_BITS
+# Only so many cases are compared in full: those nearest along one axis, the width of the outlook midway.
+_WINDOW_BITS, SORTING_AXIS = 14, 1
+_WINDOW = 1 << _WINDOW_BITS
 _CASES = 240
 # How many times the nearest cases count; the others count once.
 _REPEATS = np.array([8, 7, 6, 5, 4, *[3] * 10, *[2] * 35])
@@ -59,7 +59,7 @@ def handicaps(silent_days: np.ndarray, strangeness: np.ndarray) -> np.ndarray:
 
 
 class Pool(NamedTuple):
-    """The cases that a series may draw on."""
+    """The cases that a series may draw on, in order along SORTING_AXIS."""
 
     cases: np.ndarray  # (n,) int32 rows of the case table
     places: np.ndarray  # (axes, n)
@@ -70,31 +70,39 @@ class Pool(NamedTuple):
 
     def nearest(self, wanted: np.ndarray, states: np.ndarray) -> np.ndarray:
         """(wanted, SLOTS): the cases nearest to each place, each as often as it counts, padded with -1."""
-        count = min(_CASES, len(self.cases))
+        keys, count = np.empty(min(_WINDOW, len(self.cases)), np.uint32), min(_CASES, len(self.cases))
+        ends = (np.searchsorted(self.places[SORTING_AXIS], wanted[:, SORTING_AXIS], side) for side in ("left", "right"))
+        firsts = np.clip((sum(ends) - len(keys)) // 2, 0, len(self.cases) - len(keys))
         ranked = np.empty((len(wanted), count), np.uint32)
-        keys = np.empty(len(self.cases), np.uint32)
-        for row, (place, state) in enumerate(zip(wanted, states, strict=True)):
-            _rank(self.places, self.handicaps, self.states, place, state, keys)
+        for row, (first, place, state) in enumerate(zip(firsts, wanted, states, strict=True)):
+            _rank(self.places, self.handicaps, self.states, first, place, state, keys)
             keys.partition(count - 1)
             ranked[row] = keys[:count]
         ranked.sort()
-        return _slots(ranked & np.uint32(LARGEST_POOL - 1), self.cases, self.series, self.days)
+        return _slots(firsts[:, None] + ranked % _WINDOW, self.cases, self.series, self.days)
 
 
 @njit(cache=True, nogil=True)
 def _rank(
-    places: np.ndarray, handicaps: np.ndarray, states: np.ndarray, place: np.ndarray, state: int, keys: np.ndarray
+    places: np.ndarray,
+    handicaps: np.ndarray,
+    states: np.ndarray,
+    first: int,
+    place: np.ndarray,
+    state: int,
+    keys: np.ndarray,
 ) -> None:
     """Write each case's distance above its number. Whole numbers make the order the same on every machine."""
+    handicaps, states = handicaps[first:], states[first:]
     for case in range(len(keys)):
         keys[case] = handicaps[case] + np.int32(_OTHER_STATE) * (states[case] != state)
     for axis in range(len(place)):
-        along, own = places[axis], np.int32(place[axis])
+        along, own = places[axis][first:], np.int32(place[axis])
         for case in range(len(keys)):
             step = np.int32(along[case] - own)
             keys[case] += np.uint32(step * step)
     for case in range(len(keys)):
-        keys[case] = min(keys[case], np.uint32((1 << 32 - _POOL_BITS) - 1)) << _POOL_BITS | np.uint32(case)
+        keys[case] = min(keys[case], np.uint32((1 << 32 - _WINDOW_BITS) - 1)) << _WINDOW_BITS | np.uint32(case)
 
 
 @njit(cache=True, nogil=True)
