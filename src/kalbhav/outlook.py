@@ -61,6 +61,7 @@ class Outlook:
             price_per=pl.Series(
                 map(unit_of, self.series["commodity"], self.series["last_price"]), dtype=pl.String
             ).gather(rows),
+            starter=pl.lit(self.starter),
         )
 
     @cached_property

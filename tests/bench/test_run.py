@@ -179,3 +179,7 @@ def test_the_model_in_the_docs_runs(run, tmp_path, monkeypatch):
     result = run("my_model:PastMoves", "--set", "days=300", "--json").json
     assert result["fallback_windows"] == 0
     assert 0.6 < result["scores"][0]["cov_80"] < 0.95
+
+
+def test_training_is_told_which_states_are_held_out(bench):
+    assert bench.training_history().heldout_states == tuple(bench.splits.heldout_states) != ()

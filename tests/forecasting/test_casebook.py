@@ -121,3 +121,7 @@ def test_a_rare_commodity_is_drawn_in_full():
     )
     sample = draw_cases(History.from_frame(rows), 1000, (), seed=0)
     assert sum("Tomato" not in series_id for series_id in sample.series_ids) > 280
+
+
+def test_a_leap_that_most_cases_make_is_not_wild():
+    assert len(casebook({("Wheat", False): 400}, outcome=np.full((400, 30), 3, np.float32)).table) == 400

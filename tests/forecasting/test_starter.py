@@ -44,7 +44,7 @@ def test_each_of_its_features_is_still_worked_out():
 @pytest.mark.parametrize("days", [1, 7, 21])
 def test_a_new_archive_is_forecast_from_the_cases_of_its_crop(days):
     outlook = fitted_outlook(simulated_history(days=days, last_day=LATER))
-    assert outlook.starter
+    assert outlook.table()["starter"].all()
     assert set(outlook.series["method"]) == {"model"}
     for row in (0, len(outlook.series) - 1):
         evidence = outlook.evidence(row)
@@ -103,6 +103,8 @@ def test_a_young_homes_release_says_so_on_the_page_and_in_the_api(kalbhav, home,
     assert "The starter model forecasts" in kalbhav("daily", "--no-fetch").out
     assert live_release(home).outlook.starter
     with TestClient(create_app(home)) as client:
-        assert "starter" in client.get("/api/v1/forecasts?market=Kolar").json()["items"][0]["caveats"]
+        answer = client.get("/api/v1/forecasts?market=Kolar").json()
+        assert answer["release"]["starter"]
+        assert "starter" in answer["items"][0]["caveats"]
         slug = Catalog(live_release(home)).listings[0].slug
         assert "Starter model" in client.get(f"/en/forecast/{slug}.html").text

@@ -110,11 +110,10 @@ class Forecaster:
         return self.origin is None or self.origin == self._archive.default_origin()
 
     def _at_hand(self, name: str, settings: dict[str, Any] | None = None) -> Model:
-        """A home that has learnt nothing yet does not wait for training, if the model can start without."""
-        stored = self._store.find(name, date.max) or self._stored_side_model(name, settings)
-        if not settings and (stored is None or stored.learnt_nothing):
-            model = create_model(name)
-            if model.start(self.history):
+        """A home that has learnt nothing yet does not wait for training, if the starter may be used."""
+        if name == DEFAULT_MODEL and not settings:
+            stored, model = self._store.find(name, date.max) or self._stored_side_model(name, None), create_model(name)
+            if (stored is None or stored.learnt_nothing) and model.start(self.history):
                 return model
         return self.ready(name, settings).model
 

@@ -48,6 +48,7 @@ class Casebook:
     def of(cls, history: History, sample: Sample, outputs: np.ndarray) -> "Casebook":
         """The sample's sound cases. `outputs` are by networks that never saw them, as today's will be."""
         sound = ~are_wild(sample.outcome, outputs)
+        sound |= sound.mean() < 0.5  # what most cases do is no slip
         ids = pl.Series(sample.series_ids[sound].tolist(), dtype=pl.String)
         labels = history.labels(ids.unique().sort().to_list())
         table = _table(

@@ -25,6 +25,7 @@ def release_info(catalog: Catalog) -> models.ReleaseInfo:
         model=outlook.model,
         evidence_model=outlook.evidence_model,
         case_share=outlook.case_share,
+        starter=outlook.starter,
         simulated=outlook.simulated,
         stale=facts.is_stale(outlook, clock.today()),
         credit=credit(outlook.simulated),

@@ -23,6 +23,7 @@ class ReleaseInfo(BaseModel):
     model: str
     evidence_model: str | None = Field(description="Whose cases the evidence and the advice rest on.")
     case_share: float = Field(description="How much of the forecast those cases make, from 0 to 1.")
+    starter: bool = Field(description="The model is the shipped one, which learnt from other prices than these.")
     simulated: bool = Field(description="The prices are invented.")
     stale: bool = Field(description="The forecasts no longer reach four weeks from today.")
     credit: str
