@@ -57,7 +57,7 @@ def _other_keys(state: str | None, label: str) -> list[str]:
 
 @cache
 def _published() -> dict[tuple[str, str], list[str]]:
-    keys = defaultdict(list)
+    keys = defaultdict[tuple[str, str], list[str]](list)
     for alias in (alias for alias in shipped_aliases().rows if alias.kind == "market"):
         keys[_root(alias.state or "", alias.name)] += town_parts(alias.name)[:1] + town_parts(alias.same_as)[:1]
     return dict(keys)
