@@ -14,7 +14,9 @@ from kalbhav.evidence import CaseTable, Support
 from kalbhav.history import History
 from kalbhav.outlook import Outlook
 from kalbhav.places.remembered import with_rough_marked
+from kalbhav.regional import RegionalPrices
 from kalbhav.release.past import PastPrices, read_past, write_past
+from kalbhav.release.regional import read_regional, write_regional
 from kalbhav.release.season import read_season, write_season
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
@@ -36,6 +38,7 @@ class Release:
     past: PastPrices | None = None
     support_prices: SupportPrices = field(default_factory=SupportPrices)
     season: SeasonOutlook | None = None
+    regional: RegionalPrices | None = None
 
     def imputed_prices(self) -> pl.DataFrame | None:
         """The prices that the model filled in, if it does that. They were never quoted."""
@@ -77,6 +80,7 @@ def write_release(
     history: History | None = None,
     support_prices: SupportPrices | None = None,
     season: SeasonOutlook | None = None,
+    regional: RegionalPrices | None = None,
 ) -> str:
     """Store a release without making it live, and return its id. `history` is the outlook's, and gives past prices."""
     release_id = f"{outlook.origin}-{uuid.uuid4().hex[:8]}"
@@ -112,6 +116,8 @@ def write_release(
             write_past(draft, outlook, history)
         if season:
             write_season(draft, season)
+        if regional:
+            write_regional(draft, regional)
     return release_id
 
 
@@ -143,9 +149,8 @@ def read_release(home: Home, release_id: str) -> Release:
     )
     redirects = json.loads((folder / "redirects.json").read_bytes())
     support_prices = SupportPrices(SupportPrice(*row) for row in details.get("added_support_prices", ()))
-    return Release(
-        release_id, folder, outlook, redirects, read_past(folder), support_prices, read_season(folder, outlook)
-    )
+    season, regional = read_season(folder, outlook), read_regional(folder, outlook.origin)
+    return Release(release_id, folder, outlook, redirects, read_past(folder), support_prices, season, regional)
 
 
 def _store_once(table: CaseTable, folder: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from kalbhav.forecasting.regional import make_regional
 from kalbhav.forecasting.season import make_season
 from kalbhav.history import History
 from kalbhav.outlook import Outlook
@@ -24,4 +25,6 @@ def release_extras(
     if history:
         with attempt("The season's outlook was left out"):
             extras["season"] = make_season(history, daily=outlook)
+        with attempt("The state and national prices were left out"):
+            extras["regional"] = make_regional(history, outlook.series["series_id"].to_list(), outlook.quantiles)
     return extras
