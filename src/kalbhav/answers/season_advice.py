@@ -124,6 +124,13 @@ def _lead(language: Language, advice: SeasonAdvice, stay: Stay) -> list[str]:
 
 def _notes(language: Language, advice: SeasonAdvice) -> list[str]:
     _, cash, notes = language.say, rupees(advice.pledge_cash), []
+    # What `kalbhav backtest-season` finds.
+    if advice.dry:
+        notes.append(_("For dry crops like this one, holding has more often lost than gained, after the costs."))
+    elif advice.stores:
+        notes.append(
+            _("In replays of past years this advice often lost money. In a year of glut, nearly every lot lost.")
+        )
     if advice.pledged:
         notes.append(_("These costs count on a pledge loan, which gives about {cash} today.", cash=cash))
     elif advice.pledge_cash:

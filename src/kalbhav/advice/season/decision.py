@@ -76,6 +76,7 @@ def advise_season(
         worst_year_gain=round(stay.worst_year_gain * counted),
         years=past.years,
         level=past.level,
+        dry=staple.dry,
         in_store=holding.in_store,
         last_day=costs.last_day,
         pledge_cash=round(costs.loan * counted),

@@ -64,6 +64,7 @@ class SeasonAdvice:
     worst_year_gain: int = 0
     years: tuple[int, ...] = ()  # the past ones that the outlook rests on
     level: float | None = None  # the crop's price over its usual one; None where those years are the shipped record's
+    dry: bool = False  # a grain, pulse, oilseed, fibre or spice
     in_store: bool = False
     last_day: date | None = None  # to which the crop keeps, the store is open and the cash can wait
     pledge_cash: int = 0  # that a loan against those quintals could give today
