@@ -52,6 +52,15 @@ def test_a_new_archive_is_forecast_from_the_cases_of_its_crop(days):
         assert {case.commodity for case, _ in evidence.heaviest(999)} == {outlook.series["commodity"][row]}
 
 
+def test_the_same_few_prices_get_a_wider_range_as_a_vegetable_than_as_a_grain():
+    rows = simulated_rows(days=5, commodities=1, last_day=LATER)
+    widths = []
+    for commodity in ("Tomato", "Wheat"):
+        quantiles = fitted_outlook(History.from_frame(rows.with_columns(commodity=pl.lit(commodity)))).quantiles
+        widths.append(np.log(quantiles[:, 6, -1] / quantiles[:, 6, 0]).mean())
+    assert widths[0] > 1.3 * widths[1]
+
+
 @pytest.mark.parametrize(("origin", "starts"), [(LAST_DAY, False), (LAST_DAY + timedelta(1), True)])
 def test_it_is_not_used_for_an_origin_that_it_may_have_seen(origin, starts):
     history = simulated_history(days=20, last_day=origin - timedelta(1))

@@ -10,10 +10,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from kalbhav.history import Panel
+from kalbhav.history import History, Panel
 from kalbhav.models.analog.moments import quoted_around
 from kalbhav.models.case_quantiles import Distribution
+from kalbhav.names.classes import commodity_class
 from kalbhav.runtime.horizon import ACTIVE_DAYS, HORIZON, MEDIAN, QUANTILES
 
 _EARLIER_ORIGINS = np.arange(63, 0, -7)  # days before the origin
@@ -22,6 +24,10 @@ _CHECKED_SERIES = 48
 _FIRST_WEEK = np.arange(HORIZON) < 7
 _NOMINAL_MISS_RATE = 0.2
 _NOMINAL_DAYS = 400
+# The networks are not told the crop, so from a few days they give every crop a middling range. These are the excess
+# misses to expect of that at first, and the days in which they fall by a factor of e.
+_PERISHABLE_CLASSES = ("top", "vegetable", "fruit")
+_FIRST_MISSES_PERISHABLE, _FIRST_MISSES_OTHER, _FIRST_DAYS = 0.25, -0.12, 10
 
 
 class Leaning(NamedTuple):
@@ -58,6 +64,19 @@ def excess_misses(quantiles: np.ndarray, changes: np.ndarray) -> np.ndarray:
     for days in (_FIRST_WEEK, ~_FIRST_WEEK):
         rates[days] = excess[:, days].sum() / ((~np.isnan(changes[:, days])).sum() + _NOMINAL_DAYS)
     return rates
+
+
+def first_misses(history: History, labels: pl.DataFrame) -> np.ndarray:
+    """(series,): the excess misses to expect of commodities that are new to the history."""
+    first_days = dict(history.series.group_by("commodity").agg(pl.col("first_day").min()).rows())
+    expected = {
+        commodity: (
+            _FIRST_MISSES_PERISHABLE if commodity_class(commodity) in _PERISHABLE_CLASSES else _FIRST_MISSES_OTHER
+        )
+        * np.exp((first_day - history.origin).days / _FIRST_DAYS)
+        for commodity, first_day in first_days.items()
+    }
+    return np.array([expected[commodity] for commodity in labels["commodity"]])
 
 
 def calibration(

@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 from kalbhav.evidence import CaseTable, Support
 from kalbhav.evidence.reasons import Influence
 from kalbhav.history import History, last_quotes
-from kalbhav.models.analog.calibration import earlier_forecasts, excess_misses
+from kalbhav.models.analog.calibration import earlier_forecasts, excess_misses, first_misses
 from kalbhav.models.analog.committee import Committee, daily_quantiles
 from kalbhav.models.analog.features import CONTEXT_DAYS, FAMILIES, compute_features
 from kalbhav.models.analog.fitted import Fitted, Question
@@ -119,8 +119,11 @@ class Analog(CaseModel):
         parts = [(positions[seen.answered], *seen[1:]) for positions, seen in looks if seen]
         if not parts:
             return None
-        rows, *arrays = map(np.concatenate, zip(*parts, strict=True))
-        return rows, Question(history.labels(series)[rows], np.full(len(rows), np.datetime64(history.origin)), *arrays)
+        rows, last_price, lead_up, outputs, misses = map(np.concatenate, zip(*parts, strict=True))
+        labels, dates = history.labels(series)[rows], np.full(len(rows), np.datetime64(history.origin))
+        if fitted.starter:
+            misses += first_misses(history, labels)[:, None]
+        return rows, Question(labels, dates, last_price, lead_up, outputs, misses)
 
     def save(self, folder: Path) -> None:
         if self._is_untrained:
@@ -137,7 +140,7 @@ class Analog(CaseModel):
 
 
 class _Seen(NamedTuple):
-    answered: np.ndarray  # which of the series have a recent quote; the rest is a Question's last arrays, for those
+    answered: np.ndarray  # which of the series have a recent quote; the rest is for those
     last_price: np.ndarray
     lead_up: np.ndarray
     outputs: np.ndarray
