@@ -1,6 +1,6 @@
 """Print `analog`'s accuracy against its rivals, and its coverage in calm and turbulent months, as Markdown.
 
-Usage: python benchmarks/accuracy.py DATA RUNS, with runs of analog and lightgbm in RUNS/<suite>/<model>/
+Usage: python benchmarks/accuracy.py DATA RUNS, with runs of analog in RUNS/<suite>/analog/
 """
 
 import sys
@@ -14,7 +14,7 @@ from kalbhav.bench import Benchmark
 from kalbhav.bench.bootstrap import RESAMPLES
 from kalbhav.bench.comparison import Comparison, compare
 
-RIVALS = ("chronos2", "chronos2_group", "lightgbm")
+RIVALS = ("chronos2", "chronos2_group")
 SPIKE = 1.5
 
 
@@ -32,8 +32,8 @@ def with_interval(draws: np.ndarray) -> str:
 
 def print_ratios(comparisons: dict[str, Comparison]) -> None:
     random, rows = np.random.default_rng(123), []
-    wanted = [(rival, h, "all") for rival in RIVALS for h in (7, 14, 30)]
-    for rival, h, part in [*wanted, ("chronos2", 7, "heldout"), ("chronos2", 30, "heldout")]:
+    wanted = [(rival, h, "all") for rival in RIVALS for h in (7, 30)]
+    for rival, h, part in [*wanted, ("chronos2", 30, "heldout")]:
         draws = {
             suite: ratio_draws(comparison, rival, h, part, random)
             for suite, comparison in comparisons.items()
@@ -47,7 +47,7 @@ def print_ratios(comparisons: dict[str, Comparison]) -> None:
 
 def print_shares(comparisons: dict[str, Comparison]) -> None:
     random, rows = np.random.default_rng(123), []
-    for metric, h in (("cov_80", 7), ("cov_80", 14), ("cov_80", 30), ("dir_acc_7d", 7)):
+    for metric, h in (("cov_80", 7), ("cov_80", 30), ("dir_acc_7d", 7)):
         draws = []
         for comparison in comparisons.values():
             values = comparison.origins.filter(model="analog", h=h, slice="all")[metric].to_numpy()
@@ -89,10 +89,7 @@ def print_regimes(benches: dict[str, Benchmark], comparisons: dict[str, Comparis
 
 def main(data: Path, runs: Path) -> None:
     benches = {suite.name: Benchmark(suite) for suite in sorted((data / "suites").iterdir(), reverse=True)}
-    comparisons = {
-        suite: compare(bench, {model: runs / suite / model for model in ("analog", "lightgbm")})
-        for suite, bench in benches.items()
-    }
+    comparisons = {suite: compare(bench, {"analog": runs / suite / "analog"}) for suite, bench in benches.items()}
     print_ratios(comparisons)
     print_shares(comparisons)
     print_regimes(benches, comparisons)
