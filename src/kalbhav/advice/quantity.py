@@ -27,7 +27,8 @@ class Unit(StrEnum):
 
 
 _FIXED_KG = {Unit.KG: 1.0, Unit.QUINTAL: 100.0, Unit.TONNE: 1000.0}
-# These differ from place to place, so an answer always shows the weight that it took. docs/advice.md has the sources.
+# These differ from place to place, so an answer always shows the weight that it took.
+# They are Pimpalgaon's tomato crate, the Food Corporation's bag, the legal maund, and the man that Rajkot quotes in.
 _USUAL_KG = {Unit.CRATE: 20.0, Unit.BAG: 50.0, Unit.MAUND: 37.32}
 _GUJARAT_MAUND_KG = 20.0
 
