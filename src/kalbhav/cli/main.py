@@ -24,6 +24,7 @@ from kalbhav.cli import (
     undoing,
     web,
 )
+from kalbhav.cli.audiences import ByAudience
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
@@ -31,7 +32,9 @@ _CLUSTER_VARIABLE = "KALBHAV_CLUSTER"
 _DISK_FULL = "The disk is full. Free some room, and run the command again."
 
 # Locals stay out of tracebacks, because they may hold a key.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=ByAudience, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for commands in (demo, importing, undoing, archive, places, forecast, season, advice, room, service, web, bench, study):
     app.add_typer(commands.app)
 
