@@ -11,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from kalbhav.bench import QUANTILES, Benchmark
+from kalbhav.bench.comparison import compare
 from kalbhav.runtime.errors import KalbhavError
 from tests.bench.folders import HELDOUT, ORIGINS, write_folder
 
@@ -155,3 +156,21 @@ def test_a_benchmark_pickles_as_its_path(bench):
     assert len(bench.context)
     assert len(pickle.dumps(bench)) < 1000
     assert_frame_equal(pickle.loads(pickle.dumps(bench)).window_table, bench.window_table)
+
+
+def test_a_baseline_gives_the_same_intervals_as_a_model_a_submission_or_published(kalbhav, root, submission, tmp_path):
+    submission.write_parquet(tmp_path / "mine.parquet")
+    command = ["bench", "evaluate", root, "--submission", tmp_path / "mine.parquet", "--baseline"]
+    run_now = kalbhav(*command, "last_value", "--json").json
+    assert not (root / "forecasts").exists()
+    kalbhav("bench", "run", root, "--model", "last_value", "--out", tmp_path / "run", "--publish")
+    assert (
+        run_now == kalbhav(*command, tmp_path / "run", "--json").json == kalbhav(*command, "last_value", "--json").json
+    )
+
+    reported = compare(Benchmark(root), {"mine": tmp_path / "mine.parquet"}).intervals
+    assert (run_now["baseline"], run_now["intervals"]) == ("last_value", reported.to_dicts())
+    assert all(row["skill_low"] < row["skill"] < row["skill_high"] for row in run_now["intervals"])
+    printed = kalbhav(*command, "last_value")
+    assert "Against last_value, with 95% intervals" in printed.out
+    assert "only 3 origins" in printed.err

@@ -142,22 +142,23 @@ class Benchmark:
 
     def leaderboard(self, baseline: str | None = None) -> pl.DataFrame:
         """The scores of all of `models`, computed afresh."""
-        return pl.concat(self._leaderboard_rows(model, self._scores_of(model), baseline) for model in self.models)
+        return pl.concat(self._leaderboard_rows(model, self.scores_of(model), baseline) for model in self.models)
 
     def window_scores(self, quantiles: np.ndarray) -> metrics.WindowScores:
         quantiles = np.asarray(quantiles, dtype=np.float64)
         return metrics.score_windows(quantiles, self.actual, self.last, self._scale, self.splits.horizons)
 
-    def _leaderboard_rows(self, name: str, scores: metrics.WindowScores, baseline: str | None) -> pl.DataFrame:
-        if baseline is None and DEFAULT_BASELINE in self.models:
-            baseline = DEFAULT_BASELINE
-        rival = self._scores_of(baseline) if baseline else None
-        return metrics.over_origins(metrics.by_origin(name, self.window_table, scores, rival))
-
-    def _scores_of(self, model: str) -> metrics.WindowScores:
+    def scores_of(self, model: str) -> metrics.WindowScores:
+        """`window_scores` of one of `models`."""
         if model not in self._shipped_scores:
             self._shipped_scores[model] = self.window_scores(self.shipped(model))
         return self._shipped_scores[model]
+
+    def _leaderboard_rows(self, name: str, scores: metrics.WindowScores, baseline: str | None) -> pl.DataFrame:
+        if baseline is None and DEFAULT_BASELINE in self.models:
+            baseline = DEFAULT_BASELINE
+        rival = self.scores_of(baseline) if baseline else None
+        return metrics.over_origins(metrics.by_origin(name, self.window_table, scores, rival))
 
     @cached_property
     def _files(self) -> SeriesFiles:

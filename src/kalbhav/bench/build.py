@@ -1,7 +1,7 @@
 """Writing an archive out as a benchmark in MandiBench's layout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import count, islice, takewhile
 from pathlib import Path
@@ -13,6 +13,7 @@ from kalbhav.bench.benchmark import BUILT, Benchmark
 from kalbhav.bench.catalog import MIN_OBS_RATIO, Inclusion, make_catalog, months_after
 from kalbhav.bench.data_card import removal_steps, write_data_card
 from kalbhav.bench.fev_tasks import write_fev_tasks
+from kalbhav.bench.origins import fit_origins
 from kalbhav.bench.protocol import SCORED_DAYS
 from kalbhav.bench.series_files import ARRIVALS_FILE, CATALOG_FILE, ID_PARTS, PRICES_FILE
 from kalbhav.bench.splits import MANDIBENCH_HELDOUT, MANDIBENCH_ORIGINS, SPLITS_FILE, Splits
@@ -34,6 +35,7 @@ class Recipe:
     origins: Sequence[date] = ()  # in place of monthly ones
     heldout_states: Sequence[str] | None = None
     inclusion: Inclusion = field(default_factory=Inclusion)
+    fit_history: bool = False  # where no origin is given, ask for less history if most series have less
 
 
 def build_benchmark(archive: Archive, out: Path, recipe: Recipe) -> None:
@@ -46,19 +48,25 @@ def build_benchmark(archive: Archive, out: Path, recipe: Recipe) -> None:
         pl.col(ID_PARTS).fill_null("NA"),
         cclass=pl.col("commodity").replace_strict(classes, return_dtype=pl.String),
     )
-    origins = _origins(recipe, archive.default_origin())
-    splits = Splits(origins, heldout_states=_heldout(recipe, labels["state"]), simulated=history.simulated)
+    end, heldout = archive.default_origin(), _heldout(recipe, labels["state"])
+    origins, inclusion = _given_origins(recipe, end), recipe.inclusion
 
     note("Counting each series' trading days.")
     days = _rows(archive, labels, ())
     candidates = labels.filter("official", pl.col("cclass").is_not_null())
-    catalog = make_catalog(days, candidates, origins[0], recipe.inclusion)
+    if not origins:
+        origins, history_months = fit_origins(days, end, recipe.months)
+        if recipe.fit_history and history_months < inclusion.history_months:
+            note(f"Most series are young, so --history-months is {history_months}, not {inclusion.history_months}.")
+            inclusion = replace(inclusion, history_months=history_months)
+    splits = Splits(origins, heldout_states=heldout, simulated=history.simulated)
+    catalog = make_catalog(days, candidates, origins[0], inclusion)
     steps = removal_steps(archive.tally(), labels, days["series_id"].value_counts(), catalog)
     del days
     kept = catalog.filter("kept")
     if kept.is_empty():
         raise KalbhavError(
-            f"None of the {len(catalog):,} food series has {recipe.inclusion.history_months} months of history before "
+            f"None of the {len(catalog):,} food series has {inclusion.history_months} months of history before "
             f"{origins[0]} and a price on {MIN_OBS_RATIO:.0%} of its market's recent days. Import older prices, give "
             "a later --first-origin, or lower --history-months."
         )
@@ -74,16 +82,18 @@ def build_benchmark(archive: Archive, out: Path, recipe: Recipe) -> None:
         (draft / SPLITS_FILE).write_text(splits.to_json(), encoding="utf-8")
         bench = Benchmark(draft)
         write_fev_tasks(bench, out.absolute())
-        write_data_card(bench, out.absolute().name, catalog, recipe.inclusion, steps)
+        write_data_card(bench, out.absolute().name, catalog, inclusion, steps)
 
 
-def _origins(recipe: Recipe, end: date) -> tuple[date, ...]:
-    """`end` is the day after the last price."""
+def _given_origins(recipe: Recipe, end: date) -> tuple[date, ...]:
+    """Empty if the recipe names none. `end` is the day after the last price."""
     latest = end - timedelta(days=SCORED_DAYS)
     if recipe.origins and (recipe.first_origin or recipe.months):
         raise KalbhavError("Give either each --origin, or --first-origin and --months.")
     months = recipe.months or MANDIBENCH_ORIGINS
-    first = recipe.first_origin or months_after(latest.replace(day=1), 1 - months)
+    first = recipe.first_origin or min(recipe.origins, default=None)
+    if first is None:
+        return ()
     if (late := max(recipe.origins, default=first)) > latest:
         raise KalbhavError(
             f"The prices end on {end - timedelta(days=1)}, so the origin {late} has no {SCORED_DAYS} days to score. "

@@ -53,13 +53,17 @@ def build(
     context: typer.Context,
     out: Annotated[Path, typer.Argument(help="A new folder for the benchmark.")],
     first_origin: Annotated[date | None, date_option("The first origin. Default: as late as the prices allow.")] = None,
-    months: Annotated[int | None, typer.Option(min=1, max=600, help="How many monthly origins. Default: 11.")] = None,
+    months: Annotated[
+        int | None, typer.Option(min=1, max=600, help="How many monthly origins. Default: 11 if they fit.")
+    ] = None,
     origin: Annotated[list[date] | None, date_option("An origin, in place of monthly ones. May be repeated.")] = None,
     heldout: Annotated[
         list[str] | None,
         typer.Option(metavar="STATE", help="A state to hold out, or none. May be repeated. Default: MandiBench's."),
     ] = None,
-    history_months: Annotated[int, typer.Option(min=0, max=600, help="The history that a series must have.")] = 24,
+    history_months: Annotated[
+        int | None, typer.Option(min=0, max=600, help="The history that a series must have. Default: 24 if it fits.")
+    ] = None,
     min_recent_days: Annotated[int, typer.Option(min=1, help="The trading days it must have in two years.")] = 1,
 ) -> None:
     """Write the archive out as a benchmark in MandiBench's layout."""
@@ -68,7 +72,8 @@ def build(
     from kalbhav.bench.catalog import Inclusion
 
     states = [state for state in heldout if state.lower() != "none"] if heldout else None
-    recipe = Recipe(first_origin, months, origin or (), states, Inclusion(history_months, min_recent_days))
+    inclusion = Inclusion(Inclusion.history_months if history_months is None else history_months, min_recent_days)
+    recipe = Recipe(first_origin, months, origin or (), states, inclusion, fit_history=history_months is None)
     build_benchmark(Archive(home_of(context)), out, recipe)
     origins = _open(out).splits.origins
     print(f"Wrote {out}, with {len(origins)} origins from {origins[0]}. Its README.md says what was left out.")
@@ -81,13 +86,17 @@ def evaluate(
     name: Annotated[str | None, typer.Option(help="The submission's name. Default: that of its file.")] = None,
     out: Annotated[Path | None, typer.Option(help="Write all the scores to this .csv or .parquet.")] = None,
     write_windows: Annotated[Path | None, typer.Option(help="Write the windows to this .csv or .parquet.")] = None,
-    baseline: Baseline = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A model in forecasts/, a submission or a model to run. Default: chronos2."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a submission or, given none, check that the folder's forecasts reproduce its leaderboard."""
     from kalbhav.bench.leaderboard import differences, stored_leaderboard
+    from kalbhav.bench.rivals import find_rival, score_against
     from kalbhav.bench.run_record import submission_name
-    from kalbhav.cli.bench_text import summary_table
+    from kalbhav.cli.bench_text import intervals_table, summary_table
     from kalbhav.cli.text_table import text_table
     from kalbhav.runtime.progress import note
     from kalbhav.tables.writing import check_table_path, write_table
@@ -105,15 +114,21 @@ def evaluate(
     if submission or out or not write_windows:
         stored = None if submission else stored_leaderboard(bench)
         if submission:
-            scores = bench.score_table(bench.read(submission), name or submission_name(submission), baseline)
+            by_model = {name or submission_name(submission): bench.window_scores(bench.read(submission))}
         else:
-            scores = bench.leaderboard(baseline)
-        if scores["win_rate"].is_null().all():
-            note("win_rate is empty, as forecasts/ has no chronos2. Name another model there with --baseline.")
+            by_model = {model: bench.scores_of(model) for model in bench.models}
+        with printing_aside():
+            rival = find_rival(bench, baseline)
+        if rival is None:
+            note("win_rate is empty, as forecasts/ has no chronos2. Name another, such as --baseline last_value.")
+        scores, intervals = score_against(bench.window_table, by_model, rival)
         if out:
             write_table(scores, out)
         document["scores"] = scores.to_dicts()
         lines.append(summary_table(scores))
+        if rival and intervals is not None:
+            document |= {"baseline": rival.name, "intervals": intervals.to_dicts()}
+            lines.append("\n" + intervals_table(intervals, rival.name))
         if stored is not None:
             cells = differences(stored, scores)
             document |= {"reproduced": cells.is_empty(), "differences": cells.to_dicts()}

@@ -14,6 +14,13 @@ def summary_table(leaderboard: pl.DataFrame) -> str:
     return text_table(rows.select(column for column in rows if column.null_count() < len(rows)))
 
 
+def intervals_table(intervals: pl.DataFrame, baseline: str) -> str:
+    rows = intervals.filter(slice="all").drop("slice").sort("h", "skill", descending=[False, True])
+    return (
+        f"Against {baseline}, with 95% intervals. Skill is the share of its WQL that is saved:\n{text_table(rows, 3)}"
+    )
+
+
 def run_summary(record: dict[str, Any], out: Path) -> str:
     return (
         f"Training took {record['training_seconds']:,.1f} s, and {record['windows']:,} windows "
