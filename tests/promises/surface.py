@@ -19,6 +19,8 @@ RECORDS = {
     "kalbhav.errors": ("KalbhavError",),
     "kalbhav.history": ("History", "Panel", "last_quotes"),
     "kalbhav.home": ("Home",),
+    "kalbhav.library": ("forecast",),
+    "kalbhav.library.results": ("Result", "Forecast", "Season", "Explanation", "LotAdvice"),
     "kalbhav.models.ensemble.network": ("ScaledNetwork",),
     "kalbhav.outlook": ("Outlook",),
     "kalbhav.parallel": ("map_jobs", "using_cluster"),

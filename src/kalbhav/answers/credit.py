@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+SIMULATED_NOTICE = "SIMULATED prices: invented for demonstration, not from any real market."
+
 _NAMES = {
     "sites": "https://agmarknet.gov.in, https://data.gov.in",
     "licence": "Government Open Data License - India",

@@ -20,6 +20,11 @@ from kalbhav.runtime.horizon import QUANTILES
 LABELS = ("series_id", "state", "district", "market", "commodity", "variety")
 
 
+def series_title(series: dict[str, Any]) -> str:
+    variety = f" ({series['variety']})" if series["variety"] else ""
+    return f"{series['commodity']}{variety} at {series['market']}, {series['state']}"
+
+
 def skipped_series(outlook: Outlook, wanted: pl.DataFrame) -> list[dict[str, Any]]:
     """The wanted series that have no forecast, and why."""
     left_out = wanted.join(outlook.series, on="series_id", how="anti", maintain_order="left").select(LABELS)

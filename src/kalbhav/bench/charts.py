@@ -7,14 +7,12 @@ from textwrap import shorten
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from kalbhav.bench.comparison import Comparison
 from kalbhav.bench.protocol import SCORED_DAYS
-from kalbhav.reports.charts import COLOURS, INK, MUTED
-from kalbhav.runtime.horizon import MEDIAN
+from kalbhav.reports.charts import COLOURS, INK, MUTED, date_axis, draw_ranges
 
 FAN_DAYS_BEFORE = 60
 FANS_A_ROW = 3
@@ -26,12 +24,6 @@ def _colours(comparison: Comparison) -> dict[str, str]:
 
 def _longest(table: pl.DataFrame, model: str) -> pl.DataFrame:
     return table.filter(pl.col("model") == model, pl.col("slice") == "all", pl.col("h") == table["h"].max())
-
-
-def _date_axis(axes: Axes, ticks: int) -> None:
-    locator = AutoDateLocator(minticks=2, maxticks=ticks)
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
 
 
 def _legend(figure: Figure, axes: Axes, labels: list[str]) -> None:
@@ -86,7 +78,7 @@ def draw_origins(comparison: Comparison, figure: Figure) -> None:
     covered.set_title("Days inside the 80% band")
     covered.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     for axes in (loss, covered):
-        _date_axis(axes, 8)
+        date_axis(axes, 8)
     _legend(figure, loss, comparison.models)
 
 
@@ -104,11 +96,9 @@ def draw_fans(windows: pl.DataFrame, prices: np.ndarray, quantiles: np.ndarray, 
 def _draw_fan(axes: Axes, origin: date, prices: np.ndarray, quantiles: np.ndarray, colour: str) -> None:
     days = np.datetime64(origin, "D") + np.arange(-FAN_DAYS_BEFORE, SCORED_DAYS)
     ahead = days[FAN_DAYS_BEFORE:]
-    for level in range(MEDIAN):
-        axes.fill_between(ahead, quantiles[:, level], quantiles[:, -1 - level], color=colour, alpha=0.14, linewidth=0)
-    axes.plot(ahead, quantiles[:, MEDIAN], color=colour)
+    draw_ranges(axes, ahead, quantiles, colour)
     traded = ~np.isnan(prices)
     axes.plot(days[traded], prices[traded], ".-", color=INK, linewidth=0.5, markersize=3)
     axes.axvline(ahead[0], color=MUTED, linewidth=0.8, linestyle=":")
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    _date_axis(axes, 5)
+    date_axis(axes, 5)

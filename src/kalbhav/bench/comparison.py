@@ -1,6 +1,6 @@
 """Several models side by side on one benchmark. Their forecasts are read one at a time, and only their scores kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from kalbhav.bench.run_record import submission_name
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.progress import track
 
-_BASELINES = (DEFAULT_BASELINE, "seasonal_naive", "last_value")
+BASELINES = (DEFAULT_BASELINE, "seasonal_naive", "last_value")
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,16 @@ def named_submissions(bench: Benchmark, paths: Sequence[Path], names: Sequence[s
         raise KalbhavError(f"There are {len(paths)} submissions and {len(names)} names. Name each of them, or none.")
     named: dict[str, Path] = {}
     for wanted, path in zip(names or map(submission_name, paths), paths, strict=True):
-        name, copy = wanted, 1
-        while name in named or name in bench.models:
-            copy += 1
-            name = f"{wanted} ({copy})"
-        named[name] = path
+        named[unused_name(wanted, [*named, *bench.models])] = path
     return named
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    name, copy = wanted, 1
+    while name in taken:
+        copy += 1
+        name = f"{wanted} ({copy})"
+    return name
 
 
 def compare(bench: Benchmark, submissions: Mapping[str, Path], baseline: str | None = None) -> Comparison:
@@ -52,7 +56,7 @@ def compare(bench: Benchmark, submissions: Mapping[str, Path], baseline: str | N
     paths = {model: bench.root / FORECASTS_FOLDER / model for model in bench.models} | dict(submissions)
     if not paths:
         raise KalbhavError(f"{bench.root} has no forecasts. Give a --submission, or publish a model to it first.")
-    baseline = baseline or next(name for name in (*_BASELINES, *paths) if name in paths)
+    baseline = baseline or next(name for name in (*BASELINES, *paths) if name in paths)
     if baseline not in paths:
         raise KalbhavError(f"There is no model {baseline!r} to be the baseline. Choose from {', '.join(paths)}.")
     scores, coverage = {}, {}

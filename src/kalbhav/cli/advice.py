@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
@@ -89,7 +88,7 @@ def advise(
     from kalbhav.advice.quantity import Unit, size_and_offer
     from kalbhav.advice.season import Holding
     from kalbhav.answers.whole_advice import advise_with_season
-    from kalbhav.cli.advice_outlooks import Outlooks, row_of
+    from kalbhav.cli.advice_outlooks import Outlooks
     from kalbhav.cli.advice_text import advice_text
     from kalbhav.cli.season_text import with_season_text
     from kalbhav.forecasting.home_season import season_of
@@ -117,11 +116,7 @@ def advise(
         risk_percent=risk,
         fetches_premium=fetches_premium,
     )
-    others = [outlooks.candidate(name, own) for name in named]
-    outlook = outlooks.covering([own, *others], [outlooks.around(own, radius)])
-    row = row_of(outlook, own)
-    rows = [row_of(outlook, other, outlook.series["variety"][row]) for other in others]
-    lot = replace(lot, markets=dict(zip(rows, named.values(), strict=True)))
+    outlook, row, lot = outlooks.for_lot(own, lot, named)
     season = season_of(outlooks.forecaster, [outlook.series["series_id"][row]], outlook)
     support_prices = load_support_prices(home_of(context).support_prices)
     answer = advise_with_season(

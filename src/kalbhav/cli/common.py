@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from kalbhav.answers.credit import SIMULATED_NOTICE as SIMULATED_NOTICE
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
-SIMULATED_NOTICE = "SIMULATED prices: invented for demonstration, not from any real market."
 # Counting back or on from a day outside these could leave the calendar.
 _YEARS = range(1900, 3000)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kalbhav.answers import why
 from kalbhav.answers.caveats import caveat_label, caveat_sentence, caveats_of
-from kalbhav.answers.documents import reason_documents, shared_unit
+from kalbhav.answers.documents import reason_documents, series_title, shared_unit
 from kalbhav.answers.facts import A_WEEK, DAYS_AHEAD, ForecastDay, forecast_days
 from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.answers.language.numbers import grouped
@@ -41,7 +41,7 @@ def forecasts(outlook: Outlook) -> str:
         days = forecast_days(outlook, row)
         last = str(series["last_day"]), _price_of(series["commodity"], series["last_price"])
         caveats = ", ".join(caveat_label(_ENGLISH, caveat) for caveat in caveats_of(outlook, row, series))
-        lines.append([_title(series), *last, *_band(days[A_WEEK - 1]), *_band(days[_A_MONTH - 1]), caveats])
+        lines.append([series_title(series), *last, *_band(days[A_WEEK - 1]), *_band(days[_A_MONTH - 1]), caveats])
     more = f"\n... and {count - _MOST_IN_BRIEF:,} more. Choose with --market and --commodity, or write all with --out."
     return _columns(lines) + (more if count > _MOST_IN_BRIEF else "")
 
@@ -53,7 +53,9 @@ def tally(outlook: Outlook) -> str:
 
 
 def skipped(series: Sequence[dict[str, Any]]) -> str:
-    named = "".join(f"\n  {_title(one)}" for one in series) if len(series) <= _MOST_SKIPPED else " --json lists them."
+    named = (
+        "".join(f"\n  {series_title(one)}" for one in series) if len(series) <= _MOST_SKIPPED else " --json lists them."
+    )
     return f"Skipped {len(series):,} series: {series[0]['reason']}.{named}"
 
 
@@ -76,7 +78,7 @@ def one_forecast(outlook: Outlook, row: int) -> str:
     for day in forecast_days(outlook, row):
         if day.h in _SHOWN_DAYS:
             lines.append([str(day.day), str(day.h), *_band(day), f"{day.chance_of_rise:.0%}"])
-    return f"{_title(series)}\n{last}\n{_columns(lines)}"
+    return f"{series_title(series)}\n{last}\n{_columns(lines)}"
 
 
 def reasons(outlook: Outlook, row: int) -> str:
@@ -106,11 +108,6 @@ def _move(move: why.Move | None) -> tuple[str, str, str]:
     if move is None:
         return "no trade", "", ""
     return str(move.day), f"{move.change:+z.1%}", direction_word(_ENGLISH, move.direction)
-
-
-def _title(series: dict[str, Any]) -> str:
-    variety = f" ({series['variety']})" if series["variety"] else ""
-    return f"{series['commodity']}{variety} at {series['market']}, {series['state']}"
 
 
 def _price(price: float) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 
 from kalbhav.advice.results import Advice
 from kalbhav.advice.season.records import Stay
+from kalbhav.answers.documents import series_title
 from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.answers.language.numbers import grouped
 from kalbhav.answers.season import MonthAhead, evidence_words, months_ahead
@@ -41,7 +42,7 @@ def season_text(
 
 def _in_full(season: SeasonOutlook, row: int, support_prices: SupportPrices) -> str:
     series, years = season.series.row(row, named=True), len(season.past_years(row).years)
-    lines = [_title(series), f"Last quote: {grouped(series['last_price'])} on {series['last_day']}."]
+    lines = [series_title(series), f"Last quote: {grouped(series['last_price'])} on {series['last_day']}."]
     if floor := floor_of(support_prices, series, season.origin):
         lines.append(support_price_words(_ENGLISH, floor).translate(PLAIN_SIGNS))
     months = [
@@ -60,7 +61,7 @@ def _in_brief(season: SeasonOutlook) -> str:
             f"In {count} months": f"{grouped(months[count - 1].likely)} ({_range(months[count - 1])})"
             for count in (3, 6)
         }
-        lines.append({"Series": _title(series), "Last quote": round(series["last_price"])} | ahead)
+        lines.append({"Series": series_title(series), "Last quote": round(series["last_price"])} | ahead)
     left_out = len(season.series) - len(lines)
     more = f"\n... and {left_out:,} more. Choose with --market and --commodity, or write all with --out."
     return text_table(pl.DataFrame(lines)) + (more if left_out else "")
@@ -85,11 +86,6 @@ def _unjudged(series: Sequence[dict[str, Any]]) -> Iterator[str]:
             + (f" of {', '.join(names)}" if len(names) <= _MOST_IN_FULL else "")
             + f". {reason}"
         )
-
-
-def _title(series: dict[str, Any]) -> str:
-    variety = f" ({series['variety']})" if series["variety"] else ""
-    return f"{series['commodity']}{variety} at {series['market']}, {series['state']}"
 
 
 def _range(month: MonthAhead | Stay) -> str:

@@ -192,6 +192,16 @@ class History:
             prices[positions] = panel.price[rows]
         return prices
 
+    def rows(self) -> pl.DataFrame:
+        """Every price before the origin, by series and day: `series_id`, `ts` and VALUE_COLUMNS."""
+        schema = pl.Schema({"series_id": pl.String(), "ts": pl.Date()} | dict.fromkeys(VALUE_COLUMNS, pl.Float32()))
+        parts = [schema.to_frame()]
+        for (commodity,), series in self.series.group_by("commodity"):
+            rows = self._source.read(commodity, min(series["first_day"].to_list()), self.origin - timedelta(days=1))
+            rows = rows.select(pl.col(name).cast(dtype) for name, dtype in schema.items() if name in rows)
+            parts.append(rows.join(series, on="series_id", how="semi"))
+        return pl.concat(parts, how="diagonal").sort("series_id", "ts")
+
     def covariate(self, name: str, series_ids: Sequence[str], days: int) -> np.ndarray:
         """(series, days): the newest value that had been published by each of the days just before the origin."""
         if self._covariates is None or name not in self._covariates.names:

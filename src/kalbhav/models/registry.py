@@ -44,7 +44,11 @@ def create_model(name: str, settings: dict[str, Any] | None = None) -> Model:
     except TypeError as error:
         known = ", ".join(inspect.signature(model_class).parameters) or "none"
         raise KalbhavError(f"Cannot set up the model {name}: {error}. Its settings are: {known}.") from error
-    model = model_class(**(settings or {}))
+    return as_model(model_class(**(settings or {})))
+
+
+def as_model(model: Any) -> Model:
+    """From any object with a model's `predict`."""
     return model if isinstance(model, Model) else _Adopted(model)
 
 

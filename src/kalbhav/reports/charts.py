@@ -5,9 +5,14 @@ import io
 from collections.abc import Callable
 
 import matplotlib
+import numpy as np
 from cycler import cycler
 from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+
+from kalbhav.runtime.horizon import MEDIAN
 
 INK, MUTED, RULE = "#1f2933", "#66727f", "#dde2e7"
 # Okabe and Ito's colours, which people with colour blindness can tell apart, then four more.
@@ -16,7 +21,7 @@ COLOURS = (
     *("#332288", "#882255", "#999933", "#777777"),
 )
 
-_STYLE: dict = {
+STYLE: dict = {
     "axes.edgecolor": RULE,
     "axes.axisbelow": True,
     "axes.grid": True,
@@ -40,10 +45,24 @@ _STYLE: dict = {
 def chart(draw: Callable[[Figure], object], description: str, width: float = 9.6, height: float = 3.6) -> Markup:
     """An image of what `draw` puts on an empty figure of that many inches. The description is its alternative text."""
     image = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         draw(figure)
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return Markup('<img class="chart" alt="{}" src="data:image/svg+xml;base64,{}">').format(
         description, base64.b64encode(image.getvalue()).decode("ascii")
     )
+
+
+def date_axis(axes: Axes, ticks: int) -> None:
+    locator = AutoDateLocator(minticks=2, maxticks=ticks)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+
+
+def draw_ranges(axes: Axes, days: np.ndarray, quantiles: np.ndarray, colour: str) -> None:
+    """The median of (days, 9) quantiles, inside their four bands."""
+    for level in range(MEDIAN):
+        band = axes.fill_between(days, quantiles[:, level], quantiles[:, -1 - level], color=colour, alpha=0.14)
+        band.set(linewidth=0, label="80%, 60%, 40% and 20% ranges" if level == 0 else None)
+    axes.plot(days, quantiles[:, MEDIAN], color=colour, label="Likely price")
