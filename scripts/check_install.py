@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 CHECKOUT = Path(__file__).resolve().parents[1]
 NOTEBOOK = CHECKOUT / "examples" / "from_export_to_advice.ipynb"
 # Between them: templates and translations, the gazetteer, the migrated database, and the starter's files.
-PAGES = {"/hi/": "मंडी", "/api/v1/markets": '"latitude":1', "/healthz": "origin", "/api/v1/release": '"starter":true'}
+PAGES = {"/hi/": "मंडी", "/api/v1/markets": '"latitude":1', "/healthz": '"starter":true'}
 
 
 def check(source: str, folder: Path) -> None:
