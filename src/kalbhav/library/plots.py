@@ -1,7 +1,6 @@
 """A result as a Matplotlib figure."""
 
 import io
-from datetime import date
 from textwrap import fill, shorten
 from typing import Any
 
@@ -28,6 +27,7 @@ from kalbhav.runtime.horizon import HORIZON, QUANTILE_COLUMNS
 
 _DAYS_BEFORE, _DAYS_BEFORE_A_SEASON = 120, 365
 _CASES = 40
+_LONGEST_JOINED = 14  # days between two quotes; a line across more would show prices that nobody quoted
 _NEEDED = {"series_id", "origin", "ts", "last_price", "last_day", "simulated", *QUANTILE_COLUMNS}
 
 
@@ -114,12 +114,13 @@ def _table_of(result: Any) -> pl.DataFrame:
 
 def _draw_history(axes: Axes, result: Forecast | Season | Explanation, series: dict[str, Any], days: int) -> None:
     history = result.prices.history
-    first_day: date = history.labels([series["series_id"]])["first_day"][0]
+    first_day = history.labels([series["series_id"]])["first_day"][0]
     prices = history.prices([series["series_id"]], min(days, (history.origin - first_day).days))[0]
     traded = np.flatnonzero(~np.isnan(prices))
     dates = np.datetime64(history.origin, "D") - len(prices) + traded
-    size = 3 if len(traded) < 150 else 0
-    axes.plot(dates, prices[traded], ".-", color=INK, linewidth=0.8, markersize=size, label="Quoted price")
+    breaks = np.flatnonzero(np.diff(traded) > _LONGEST_JOINED) + 1
+    line = np.insert(dates, breaks, dates[breaks]), np.insert(prices[traded], breaks, np.nan)
+    axes.plot(*line, ".-", color=INK, linewidth=0.8, markersize=3 if len(traded) < 150 else 1.5, label="Quoted price")
 
 
 def _draw_past_years(axes: Axes, days: np.ndarray, paths: np.ndarray) -> None:
@@ -144,7 +145,7 @@ def _finish_axes(axes: Axes, series: dict[str, Any], caveats: list[str], columns
     axes.set_ylabel(f"Rs per {unit_of(series['commodity'], series['last_price'])}")
     decimals = 0 if np.ptp(axes.get_ylim()) >= 20 else 2
     axes.yaxis.set_major_formatter(FuncFormatter(lambda price, _: grouped(price, decimals)))
-    date_axis(axes, 12 // columns + 1)
+    date_axis(axes, 10 if columns == 1 else 7)
     axes.set_xlabel(f"Forecast from {series['origin']}")
 
 
