@@ -62,6 +62,7 @@ class Outlook:
                 map(unit_of, self.series["commodity"], self.series["last_price"]), dtype=pl.String
             ).gather(rows),
             starter=pl.lit(self.starter),
+            retail=self.series["retail"].gather(rows),
         )
 
     @cached_property

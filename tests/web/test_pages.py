@@ -205,5 +205,5 @@ def test_board_shows_the_chosen_crops_and_passes_over_one_that_has_gone(client):
     page = parsed(client.get("/en/board/kolar.html?crop=kolar_tomato&crop=kolar_mango&crop=malur_onion"))
 
     assert [shown(slide).split()[:2] for slide in page.xpath("//section")] == [["Tomato", "Kolar"], ["Onion", "Malur"]]
-    assert page.xpath("//*[@class='slides of-2']")
+    assert page.xpath("//*[@class='slides of-2 dozens-0']")
     assert "at most 12" in shown(parsed(client.get("/en/board/kolar.html?" + "crop=x&" * 13), 400))

@@ -188,13 +188,13 @@ class Catalog:
         state = Place(row["state"])
         state = self.states.setdefault(state.slug, state)
         if names not in self._districts:
-            self._districts[names] = Place(row["district"], _locality(*names, row["district"]))
+            self._districts[names] = Place(row["district"], locality(*names, row["district"]))
         district = self._districts[names]
         market = Market(
             row["market_key"],
             slug(row["market_key"]),
             row["market"],
-            _locality(*names, row["market"]),
+            locality(*names, row["market"]),
             state,
             district,
             row["latitude"],
@@ -231,7 +231,7 @@ def _only(series: pl.DataFrame, column: str, names: Collection[str]) -> pl.DataF
     return series.filter(pl.col(column).is_in([labels[plain(name)] for name in names])) if names else series
 
 
-def _locality(state: str, district: str, name: str) -> Locality:
+def locality(state: str, district: str, name: str) -> Locality:
     return Locality(state, native_names(state, district, name))
 
 

@@ -59,7 +59,11 @@ def support_sentences(language: Language, support_price: float, market_is_below:
         said = _("The market is below the minimum support price of {price} a quintal.", price=price)
     else:
         said = _("The minimum support price is {price} a quintal.", price=price)
-    return said + " " + _("The government may not buy your crop at it: ask at a procurement centre.")
+    return f"{said} {support_caution(language)}"
+
+
+def support_caution(language: Language) -> str:
+    return language.say("The government may not buy your crop at it: ask at a procurement centre.")
 
 
 def last_year(catalog: Catalog, listing: Listing) -> LastYear | None:

@@ -5,19 +5,17 @@ from datetime import date
 import polars as pl
 
 from kalbhav.archive.store import Archive
-from kalbhav.names.lookup import find_series
+from kalbhav.names.choices import Typed, find_all
 from kalbhav.runtime.errors import KalbhavError
 
 _PUBLISHED_NAMES = ["state", "district", "market", "commodity"]
 
 
-def of_names(
-    table: pl.LazyFrame, archive: Archive, market: str | None, commodity: str | None, state: str | None
-) -> pl.LazyFrame:
+def of_names(table: pl.LazyFrame, archive: Archive, market: Typed, commodity: Typed, state: Typed) -> pl.LazyFrame:
     """Quotes are kept under every name that their market and crop were published with."""
     if market is None and commodity is None and state is None:
         return table
-    found = find_series(archive.history().series, market, commodity, state, None, archive.spellings())
+    found = find_all(archive.history().series, market, commodity, state, None, archive.spellings())
     if "ts" in table.collect_schema():
         return table.filter(pl.col("series_id").is_in(found["series_id"].implode()))
     names = archive.identities().join(found, on=["market_key", "commodity_key"], how="semi").select(_PUBLISHED_NAMES)

@@ -145,7 +145,9 @@ def backtest(
     sample: Annotated[int, typer.Option(min=1, metavar="N", help="Judge one lot in N, drawn at random.")] = 1,
     quintals: Annotated[float, typer.Option(help="The size of each lot.")] = 10,
     model: ModelName = "analog",
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write every lot to a .csv, .xlsx or .parquet.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Replay the advice on the archive's real prices, against always selling, always holding and chasing prices."""

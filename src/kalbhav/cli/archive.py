@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from kalbhav.answers.credit import credit
-from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, home_of, parse_date, print_json
+from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, Commodities, Markets, States, home_of, parse_date, print_json
 from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
@@ -24,10 +24,10 @@ class Export(StrEnum):
 def export(
     context: typer.Context,
     what: Annotated[Export, typer.Argument(help="Quotes as published, cleaned series, or the quotes set aside.")],
-    out: Annotated[Path, typer.Argument(help="A file name that ends in .parquet or .csv.")],
-    market: Annotated[str | None, typer.Option(help="Only this market.")] = None,
-    commodity: Annotated[str | None, typer.Option(help="Only this commodity.")] = None,
-    state: Annotated[str | None, typer.Option(help="Only this state.")] = None,
+    out: Annotated[Path, typer.Argument(help="A file name that ends in .csv, .xlsx or .parquet.")],
+    market: Markets = None,
+    commodity: Commodities = None,
+    state: States = None,
     first_day: Annotated[
         date | None, typer.Option("--from", parser=parse_date, metavar="DATE", help="The first day.")
     ] = None,

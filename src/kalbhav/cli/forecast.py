@@ -8,10 +8,13 @@ from kalbhav.answers.credit import credit
 from kalbhav.cli.common import (
     SIMULATED_NOTICE,
     AsJson,
+    Commodities,
+    Markets,
     ModelName,
     ModelSettings,
     Origin,
     State,
+    States,
     Variety,
     home_of,
     parse_settings,
@@ -50,14 +53,16 @@ def train(context: typer.Context, model: ModelName = "analog", settings: ModelSe
 @app.command()
 def forecast(
     context: typer.Context,
-    market: Annotated[str | None, typer.Option(help=_MARKET)] = None,
-    commodity: Annotated[str | None, typer.Option(help=_COMMODITY)] = None,
-    state: State = None,
+    market: Markets = None,
+    commodity: Commodities = None,
+    state: States = None,
     variety: Variety = None,
     origin: Origin = None,
     model: ModelName = "analog",
     settings: ModelSettings = None,
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every day to a .parquet or .csv.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write every day to a .csv, .xlsx or .parquet.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Forecast the next 30 days' prices, as nine quantiles a day."""

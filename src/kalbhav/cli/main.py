@@ -22,20 +22,46 @@ from kalbhav.cli import (
     service,
     study,
     undoing,
+    watch,
     web,
 )
 from kalbhav.cli.audiences import ByAudience
+from kalbhav.cli.repeats import CheckingRepeats
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
 _CLUSTER_VARIABLE = "KALBHAV_CLUSTER"
 _DISK_FULL = "The disk is full. Free some room, and run the command again."
 
+
+class _Commands(ByAudience, CheckingRepeats):
+    pass
+
+
 # Locals stay out of tracebacks, because they may hold a key.
 app = typer.Typer(
-    cls=ByAudience, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
-for commands in (demo, importing, undoing, archive, places, forecast, season, advice, room, service, web, bench, study):
+for commands in (
+    demo,
+    importing,
+    undoing,
+    archive,
+    places,
+    forecast,
+    season,
+    advice,
+    room,
+    watch,
+    service,
+    web,
+    bench,
+    study,
+):
     app.add_typer(commands.app)
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kalbhav.cli.common import AsJson, home_of, print_json
+from kalbhav.cli.common import AsJson, States, home_of, print_json
 from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
@@ -12,10 +12,12 @@ app = typer.Typer()
 @app.command()
 def places(
     context: typer.Context,
-    market: Annotated[str | None, typer.Option(help="Only markets with this in their name.")] = None,
-    state: Annotated[str | None, typer.Option(help="Only this state's markets.")] = None,
+    market: Annotated[list[str] | None, typer.Option(help="Only names that hold this. May be repeated.")] = None,
+    state: States = None,
     rough: Annotated[bool, typer.Option("--rough", help="Only those whose point is rough or missing.")] = False,
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the list to a .csv or .parquet.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write the list to a .csv, .xlsx or .parquet.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List where the markets lie on the map. Correct them in coordinates.csv in the home folder."""
@@ -23,7 +25,7 @@ def places(
 
     from kalbhav.archive import Archive
     from kalbhav.cli.text_table import text_table
-    from kalbhav.names.lookup import find_series
+    from kalbhav.names.choices import find_all
     from kalbhav.places.listing import list_places, unused_corrections
     from kalbhav.runtime.progress import note
     from kalbhav.tables.writing import write_table
@@ -34,7 +36,7 @@ def places(
     series = Archive(home).history().series
     for row in unused_corrections(series, home.coordinates):
         note(f"Line {row.line} of {home.coordinates} corrects no market. Spell {row.market} as this list does.")
-    listed = list_places(find_series(series, state=state), home.coordinates, market, rough)
+    listed = list_places(find_all(series, states=state), home.coordinates, market, rough)
     if out:
         write_table(listed, out)
     if as_json:

@@ -4,7 +4,18 @@ from typing import Annotated
 import typer
 
 from kalbhav.answers.credit import credit
-from kalbhav.cli.common import SIMULATED_NOTICE, AsJson, Origin, State, Variety, home_of, print_json, printing_aside
+from kalbhav.cli.common import (
+    SIMULATED_NOTICE,
+    AsJson,
+    Commodities,
+    Markets,
+    Origin,
+    States,
+    Variety,
+    home_of,
+    print_json,
+    printing_aside,
+)
 from kalbhav.runtime.errors import KalbhavError
 
 app = typer.Typer()
@@ -13,12 +24,14 @@ app = typer.Typer()
 @app.command()
 def season(
     context: typer.Context,
-    market: Annotated[str | None, typer.Option(help="A market's name, or part of it.")] = None,
-    commodity: Annotated[str | None, typer.Option(help="A crop that is stored for months.")] = None,
-    state: State = None,
+    market: Markets = None,
+    commodity: Commodities = None,
+    state: States = None,
     variety: Variety = None,
     origin: Origin = None,
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every week to a .parquet or .csv.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write every week to a .csv, .xlsx or .parquet.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Forecast the next 26 weeks' prices of the crops that are stored, as nine quantiles a week."""
@@ -59,7 +72,9 @@ def backtest_season(
     context: typer.Context,
     first_year: Annotated[int, typer.Option("--from", min=1990, max=2200, help="The first year of origins.")] = 2016,
     last_year: Annotated[int | None, typer.Option("--to", min=1990, max=2200, help="The last of outcomes.")] = None,
-    out: Annotated[Path | None, typer.Option(dir_okay=False, help="Write every lot to a .parquet or .csv.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Write every lot to a .csv, .xlsx or .parquet.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score the season's outlook on the archive's prices, and replay its advice on lots at harvest."""

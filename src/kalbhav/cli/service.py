@@ -6,6 +6,7 @@ import typer
 
 from kalbhav.cli.common import AsJson, date_option, home_of, print_json, printing_aside
 from kalbhav.runtime.errors import KalbhavError
+from kalbhav.runtime.home import Home
 
 app = typer.Typer()
 
@@ -62,7 +63,9 @@ def daily(
         bool, typer.Option("--no-fetch", help="Call no price service. The inbox is still read.")
     ] = False,
     origin: Annotated[date | None, date_option("The first forecast day.")] = None,
-    if_due: Annotated[bool, typer.Option("--if-due", help="Do nothing if tonight's run is done. For cron.")] = False,
+    if_due: Annotated[
+        bool, typer.Option("--if-due", help="If tonight's run is done, only retry a sheet. For cron.")
+    ] = False,
     accept_fewer: Annotated[
         bool, typer.Option("--accept-fewer", help="Publish even with far fewer series than the live release.")
     ] = False,
@@ -79,7 +82,9 @@ def daily(
     home = home_of(context)
     if if_due and no_fetch:
         raise KalbhavError("--if-due is for the night that fetches. Leave out one of --if-due and --no-fetch.")
-    if if_due and (is_running(home) or not is_due(home)):
+    if if_due and ((running := is_running(home)) or not is_due(home)):
+        if not running:
+            _send_what_waits(home)
         return print_json(None) if as_json else None
 
     from kalbhav.service.night import run_night
@@ -94,6 +99,22 @@ def daily(
     if report.cause:
         raise KalbhavError(report.cause)
     return None
+
+
+def _send_what_waits(home: Home) -> None:
+    from kalbhav.runtime import clock
+    from kalbhav.service.outbox import Outbox
+
+    if Outbox.of(home).is_waiting(clock.today()):
+        from kalbhav.runtime.progress import note
+        from kalbhav.runtime.settings import load_settings
+        from kalbhav.service.lock import sole_run
+        from kalbhav.service.sending import send_sheet
+
+        with sole_run(home):
+            sent = send_sheet(home, load_settings(home), pauses=[0])
+        for line in sent.notes + sent.problems:
+            note(line)
 
 
 @app.command()
@@ -114,7 +135,7 @@ def backup(context: typer.Context, out: Annotated[Path, typer.Argument(help="A n
     from kalbhav.service.backup import back_up
 
     back_up(home_of(context), out)
-    print(f"Backed up to {out}. Keep the keys, report_to and database_url yourself: they are not in it.")
+    print(f"Backed up to {out}. Keep the keys, report_to, sheet_to and database_url yourself: they are not in it.")
 
 
 @app.command()
@@ -128,4 +149,4 @@ def restore(
     home = home_of(context)
     for path in restore(home, folder):
         print(f"Kept your {path}, which differs from the one in the backup.")
-    print(f"Restored into {home.root}. Check the key and report_to in {home.settings}.")
+    print(f"Restored into {home.root}. Check the key, report_to and sheet_to in {home.settings}.")

@@ -5,22 +5,22 @@ from datetime import date
 import polars as pl
 
 from kalbhav.history import History
-from kalbhav.names.lookup import find_series
+from kalbhav.names.choices import Typed, find_all
 from kalbhav.outlook import why_skipped
 from kalbhav.runtime.errors import KalbhavError
 
 
 def chosen_series(
     history: History,
-    market: str | None,
-    commodity: str | None,
-    state: str | None,
+    market: Typed,
+    commodity: Typed,
+    state: Typed,
     variety: str | None,
     spellings: pl.DataFrame | None,
 ) -> pl.DataFrame:
     if history.series.is_empty():
         raise KalbhavError(f"There are no prices before {history.origin}. Import older ones, or give a later --origin.")
-    return find_series(history.series, market, commodity, state, variety, spellings)
+    return find_all(history.series, market, commodity, state, variety, spellings)
 
 
 def nothing_to_forecast(origin: date) -> KalbhavError:

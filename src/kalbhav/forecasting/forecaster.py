@@ -15,6 +15,7 @@ from kalbhav.forecasting.trained import ModelStore, StoredModel, Trained, series
 from kalbhav.history import History
 from kalbhav.models import DEFAULT_MODEL, CaseModel, Model, create_model
 from kalbhav.models.base import full_settings
+from kalbhav.names.choices import Typed
 from kalbhav.outlook import Outlook
 from kalbhav.release.folder import release_folders
 from kalbhav.runtime.home import Home
@@ -33,9 +34,7 @@ class Forecaster:
     def history(self) -> History:
         return self._archive.history(self.origin)
 
-    def find(
-        self, market: str | None, commodity: str | None, state: str | None = None, variety: str | None = None
-    ) -> pl.DataFrame:
+    def find(self, market: Typed, commodity: Typed, state: Typed = None, variety: str | None = None) -> pl.DataFrame:
         return chosen_series(self.history, market, commodity, state, variety, self._archive.spellings())
 
     @cached_property

@@ -21,6 +21,10 @@ _MOST_SUGGESTED = 5
 _CLEAR_SOUND, _CLEAR_LEAD = 0.8, 0.03
 
 
+class NotTraded(KalbhavError):
+    """The place and the commodity are both known, but not together."""
+
+
 class _Meant(NamedTuple):
     series: pl.DataFrame
     kind: str
@@ -53,7 +57,7 @@ def find_series(
         traded = found.filter(pl.col("commodity_key").is_in(crops.series["commodity_key"].implode()))
         if traded.is_empty():
             place = found["market" if market is not None else "state"][0]
-            raise KalbhavError(f"{place} has no prices of {commodity}. It has: {_listed(found['commodity'])}.")
+            raise NotTraded(f"{place} has no prices of {commodity}. It has: {_listed(found['commodity'])}.")
         found = _only_one(traded, crops)
     if market is not None:
         found = _only_one(found, places)

@@ -58,6 +58,15 @@ class Home:
         return self.root / "support_prices.csv"
 
     @property
+    def watchlist(self) -> Path:
+        return self.root / "watchlist.json"
+
+    @property
+    def outbox(self) -> Path:
+        """What each address has had of the sheet."""
+        return self.root / "outbox.json"
+
+    @property
     def settings(self) -> Path:
         return self.root / "settings.toml"
 

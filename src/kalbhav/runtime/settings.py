@@ -12,13 +12,18 @@ from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 
 ENVIRONMENT_PREFIX = "KALBHAV_"
-SECRET_SETTINGS = ("data_gov_key", "weather_key", "report_to", "database_url")
+SECRET_SETTINGS = ("data_gov_key", "weather_key", "report_to", "sheet_to", "database_url")
 
 
 def _as_list(value: Any) -> Any:
     """A lone text is a list of one, and empty texts are no entries."""
     entries = [value] if isinstance(value, str) else value
     return [entry for entry in entries if str(entry).strip()] if isinstance(entries, list) else entries
+
+
+def _by_language(value: Any) -> Any:
+    """Addresses with no language named get the pages'."""
+    return value if isinstance(value, dict) else {"": value}
 
 
 def _as_time_of_day(value: Any) -> time:
@@ -47,6 +52,7 @@ class Settings(BaseSettings):
     data_gov_key: _Secret = SecretStr("")
     weather_key: _Secret = SecretStr("")
     report_to: Annotated[list[_Secret], _OneOrMore] = []
+    sheet_to: Annotated[dict[str, Annotated[list[_Secret], _OneOrMore]], BeforeValidator(_by_language)] = {}
     database_url: _Secret = SecretStr("")
 
     agmarknet: bool = True

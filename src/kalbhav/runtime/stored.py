@@ -8,13 +8,15 @@ import shutil
 import sys
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from kalbhav.runtime.errors import KalbhavError
+
+Contents = TypeVar("Contents")
 
 MANIFEST = "manifest.json"
 # What a killed run leaves behind starts with this, and may be deleted once nothing is writing.
@@ -183,6 +185,32 @@ class Format:
 
     def damaged(self, folder: Path, cause: str) -> KalbhavError:
         return KalbhavError(f"The {self.kind} in {folder} is damaged: {cause}. {self.remedy}")
+
+
+@dataclass(frozen=True)
+class Document:
+    """A kind of small JSON file that is replaced whole. `remedy` tells the user how to recover from a damaged one."""
+
+    kind: str
+    version: int
+    remedy: str
+
+    def write(self, path: Path, contents: Any) -> None:
+        document = {"kind": self.kind, "format": self.version, "contents": contents}
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(document, indent=1, ensure_ascii=False), encoding="utf-8")
+
+    def read(self, path: Path, parse: Callable[[Any], Contents]) -> Contents | None:
+        """None if there is no such file."""
+        try:
+            document = json.loads(path.read_bytes())
+            if document["format"] <= self.version:
+                return parse(document["contents"])
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError) as error:
+            raise KalbhavError(f"The {self.kind} in {path} is damaged. {self.remedy}") from error
+        raise KalbhavError(f"The {self.kind} in {path} is from a newer kalbhav. Upgrade kalbhav. Nothing was changed.")
 
 
 def verify_folder(folder: Path, remedy: str) -> None:

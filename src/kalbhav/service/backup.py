@@ -28,12 +28,13 @@ _WITHOUT_IT = "Delete that folder, run `kalbhav daily --no-fetch` to make it ane
 
 def _stores(home: Home) -> list[Path]:
     """All that cannot be made again, and the models, which spare a restored home its training."""
-    return [home.archive, home.last_batch, home.models, ledger_folder(home), *_operators_own(home)]
+    return [home.archive, home.last_batch, home.models, ledger_folder(home), home.outbox, *_operators_own(home)]
 
 
 def _operators_own(home: Home) -> list[Path]:
     """What the operator edits. A restore never overwrites these."""
-    return [home.inbox, home.covariates, home.aliases, home.coordinates, home.support_prices, corrections_folder(home)]
+    tables = [home.covariates, home.aliases, home.coordinates, home.support_prices]
+    return [home.inbox, *tables, home.watchlist, corrections_folder(home)]
 
 
 def back_up(home: Home, folder: Path) -> None:

@@ -40,6 +40,7 @@ from kalbhav.service.report import Outcome, Report, explained, send
 from kalbhav.service.retraining import current_model
 from kalbhav.service.schedule import latest_night
 from kalbhav.service.scoring import keep_forecasts, score_forecasts
+from kalbhav.service.sending import send_sheet
 from kalbhav.state.database import Database
 
 STEPS = ("acquire", "clean", "predict", "archive", "check and publish", "report")
@@ -91,6 +92,7 @@ class _Night:
         ended_in = self._step_now
         with self._step("report"):
             self._keep_the_books()
+            self._send_the_sheet()
         self._send(ended_in if report.outcome is not Outcome.PUBLISHED else None)
         return report
 
@@ -179,6 +181,13 @@ class _Night:
             parts["track record"] = ledger_folder(home)
             report.disk_mb = {name: round(bytes_in(folder) / _MB) for name, folder in parts.items()}
             report.disk_mb["free"] = shutil.disk_usage(home.root).free // _MB
+
+    def _send_the_sheet(self) -> None:
+        """Whatever tonight's outcome, since a killed run may have published and sent nothing."""
+        with self._noting("The sheet was not sent"):
+            sent = send_sheet(self._home, self._settings)
+            self._report.notes += sent.notes
+            self._report.problems += sent.problems
 
     def _keep_live_forecasts(self) -> None:
         with self._noting("Keeping the forecasts"):

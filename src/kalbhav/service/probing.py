@@ -12,6 +12,7 @@ from kalbhav.runtime.settings import Settings, load_settings
 from kalbhav.service.fetching import Client, clients
 from kalbhav.service.report import send
 from kalbhav.service.selecting import select_names
+from kalbhav.service.sending import sheet_addresses
 from kalbhav.sources.services.data_gov import DataGov
 from kalbhav.sources.services.open_meteo import OpenMeteo
 
@@ -41,6 +42,9 @@ def probe_services(home: Home) -> Iterator[Probe]:
     if settings.report_to:
         faults = send(settings, "kalbhav: a test", "Each night's report will come to this address.")
         yield Probe("reports", not faults, " ".join(faults) or "a test message went to every address")
+    if any(settings.sheet_to.values()):
+        _, faults = sheet_addresses(settings)
+        yield Probe("sheet", not faults, " ".join(faults) or "every address is understood; members get no test message")
 
 
 def _probe(name: str, attempt: Callable[[], str]) -> Probe:

@@ -1,9 +1,7 @@
 """What a night did, as a record, as text, and sent through Apprise."""
 
 import errno
-import logging
 import traceback
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -14,6 +12,7 @@ from kalbhav.archive import Added
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.settings import Settings
 from kalbhav.service.checks import Check
+from kalbhav.service.messaging import Recipient
 from kalbhav.sources.services.caller import one_line
 
 _NAMES_SHOWN = 15
@@ -143,23 +142,10 @@ def _listed(names: list[str]) -> str:
 
 def send(settings: Settings, title: str, text: str, kind: str = "info") -> list[str]:
     """Send to every address in `report_to`, and return what went wrong. An address is named only by its position."""
-    if not settings.report_to:
-        return []
-    import apprise
-
     faults = []
-    # Apprise and the libraries under it log addresses, which hold passwords and tokens.
-    logging.disable()
-    try:
-        for position, address in enumerate(settings.report_to, 1):
-            sender = apprise.Apprise()
-            fault = f"Address {position} of report_to is not an Apprise URL. Mend it in settings.toml."
-            with suppress(Exception):  # its message, too, might hold the address
-                if sender.add(address.get_secret_value()):
-                    fault = f"The report did not reach address {position} of report_to. Check it and its service."
-                    if sender.notify(text, title, apprise.NotifyType(kind), body_format=apprise.NotifyFormat.TEXT):
-                        continue
-            faults.append(fault)
-    finally:
-        logging.disable(logging.NOTSET)
+    for position, recipient in enumerate(map(Recipient, settings.report_to), 1):
+        if not recipient.is_understood:
+            faults.append(f"Address {position} of report_to is not an Apprise URL. Mend it in settings.toml.")
+        elif not recipient.takes(title, text, kind):
+            faults.append(f"The report did not reach address {position} of report_to. Check it and its service.")
     return faults

@@ -12,6 +12,7 @@ from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.runtime.progress import note
 from kalbhav.runtime.settings import load_settings
+from kalbhav.service.outbox import Outbox
 from kalbhav.state import schema
 from kalbhav.state.database import Database
 
@@ -61,7 +62,7 @@ def start(home: Home) -> "BackgroundScheduler":
 def _run_if_due(home: Home) -> None:
     """In a process of its own, so that the server neither loads a model nor dies with the night."""
     try:
-        due = is_due(home)
+        due = is_due(home) or Outbox.of(home).is_waiting(clock.today())
     except KalbhavError as error:
         note(f"The night cannot start: {error}")
         return

@@ -28,6 +28,7 @@ def set_up(home: Home, states: Sequence[str], commodities: Sequence[str], langua
     steps = [
         "kalbhav check-services",
         f"kalbhav fetch --since {clock.today().year - 3}-01-01    (years to learn from; or `kalbhav import FILE`)",
+        "kalbhav watch add --market M --commodity C    (if you want a morning sheet)",
         "kalbhav serve --schedule    (the pages, and a new forecast each night)",
     ]
     if not settings.data_gov_key.get_secret_value():

@@ -26,6 +26,9 @@ data_gov_key = ""
 # Where each night's report goes, as Apprise URLs: ["mailtos://user:password@example.org", "tgram://bot_token/chat_id"]
 report_to = []
 
+# Where the watchlist's sheet goes each night, by language: { mr = ["tgram://bot_token/@channel"], en = [...] }
+sheet_to = {}
+
 # Fetch rain and temperature from Open-Meteo. Its free service is for non-commercial use only;
 # for a paid plan, add weather_key.
 weather = false

@@ -1,9 +1,12 @@
 """What the routes share."""
 
+import logging
 from dataclasses import dataclass, field
 
 from kalbhav.answers.language.catalogs import N_
+from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
+from kalbhav.state.watchlist import Watched, read_watchlist
 from kalbhav.web import guards
 from kalbhav.web.guards import CostlyWork
 from kalbhav.web.live import Live, Served
@@ -26,3 +29,11 @@ class Context:
             return served
         unreadable = N_("The newest forecasts cannot be read. The server's log says why.")
         raise Refusal(503, unreadable if self.live.failing else UNPUBLISHED)
+
+    def watchlist(self) -> list[Watched]:
+        """Read afresh, so that a change shows at once. A damaged one takes no page down but its own."""
+        try:
+            return read_watchlist(self.home)
+        except KalbhavError as error:
+            logging.getLogger("kalbhav.web").error("%s", error)
+            return []

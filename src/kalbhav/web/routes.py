@@ -17,7 +17,7 @@ from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.live import Served
-from kalbhav.web.pages import advice, board, finding, forecast, notices, season
+from kalbhav.web.pages import advice, board, finding, forecast, notices, season, sheet
 from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Refusal
 
@@ -125,7 +125,14 @@ class _Visit:
                     return advice.advice(catalog, listing, today, {})
                 return await context.advice.run(request, lambda: advice.advice(catalog, listing, today, query))
             case "index", "":
-                return finding.home(catalog)
+                return finding.home(catalog, context.watchlist())
+            case "sheet", "":
+                return sheet.sheet(catalog, context.watchlist(), today)
+            case "sheet.xlsx", "":
+                language = context.renderer.languages[self._code]
+                return await context.lookups.run(
+                    request, lambda: sheet.workbook(catalog, context.watchlist(), today, language)
+                )
             case "crops", "":
                 return finding.crops(catalog)
             case "search", "":
@@ -138,5 +145,5 @@ class _Visit:
             case _ if kind in cooperative.KINDS:
                 return await cooperative.answer(context, request, served, kind, name, self._code, today)
             case "board", _:
-                return board.board(catalog, name, today, query.getlist("crop"))
+                return board.board(catalog, name, today, query.getlist("crop"), context.watchlist())
         return found({"state": finding.state, "market": finding.market, "crop": finding.crop}.get(kind))(catalog, name)

@@ -12,6 +12,7 @@ from kalbhav.answers.addresses import SEPARATOR
 from kalbhav.answers.catalog import Catalog, by_state
 from kalbhav.answers.language.catalogs import check_language, load_languages
 from kalbhav.answers.sharing import lasting_path
+from kalbhav.answers.sheet.lines import listing_of
 from kalbhav.release import live_release, overall_record
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
@@ -19,8 +20,9 @@ from kalbhav.runtime.home import Home
 from kalbhav.runtime.progress import track
 from kalbhav.runtime.settings import load_settings
 from kalbhav.runtime.stored import replacing
+from kalbhav.state.watchlist import Watched, read_watchlist
 from kalbhav.web.assets import MANIFEST, assets, manifest
-from kalbhav.web.pages import board, finding, forecast, notices, season
+from kalbhav.web.pages import board, finding, forecast, notices, season, sheet
 from kalbhav.web.rendering import Page, Renderer
 
 INVENTORY = ".kalbhav-site.json"
@@ -46,7 +48,9 @@ def write_site(
     default = check_language(load_settings(home).language)
     start = Page("languages", "index.html", {"default": default if default in languages else next(iter(languages))})
 
-    pages = dict(_pages(home, catalog, today))
+    # What the chosen states and commodities leave out is not missing from the market.
+    watchlist = [each for each in read_watchlist(home) if not (states or commodities) or listing_of(catalog, each)]
+    pages = dict(_pages(home, catalog, today, watchlist))
     shared = {f"{code}/{MANIFEST}": manifest(language) for code, language in languages.items()} | assets()
     shared["index.html"] = renderer.render(start, start.values["default"], catalog.outlook, today, root="")
     planned = {*shared, *(f"{code}/{path}" for code in languages for path in pages)}
@@ -71,13 +75,18 @@ def write_site(
     return Written(len(planned), len(earlier - planned), catalog.outlook.simulated)
 
 
-def _pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[str, Callable[[], Page]]]:
+def _pages(
+    home: Home, catalog: Catalog, today: date, watchlist: list[Watched]
+) -> Iterator[tuple[str, Callable[[], Page]]]:
     """Each page's path, and how to make it."""
-    yield "index.html", partial(finding.home, catalog)
+    yield "index.html", partial(finding.home, catalog, watchlist)
+    if watchlist:
+        yield "sheet.html", partial(sheet.sheet, catalog, watchlist, today)
+        yield "board.html", partial(board.board, catalog, "", today, (), watchlist)
     yield "crops.html", partial(finding.crops, catalog)
     yield "offline.html", notices.offline
     yield "status.html", partial(notices.status, home, catalog)
-    for kind, name, make in _named_pages(home, catalog, today):
+    for kind, name, make in _named_pages(home, catalog, today, watchlist):
         for former in catalog.former_names(name):
             yield f"{kind}/{former}.html", partial(Page, "moved", f"{kind}/{name}.html")
         yield f"{kind}/{name}.html", make
@@ -86,13 +95,15 @@ def _pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[str, Cal
             yield lasting_path(listing), partial(Page, "moved", f"forecast/{listing.slug}.html")
 
 
-def _named_pages(home: Home, catalog: Catalog, today: date) -> Iterator[tuple[str, str, Callable[[], Page]]]:
+def _named_pages(
+    home: Home, catalog: Catalog, today: date, watchlist: list[Watched]
+) -> Iterator[tuple[str, str, Callable[[], Page]]]:
     overall = overall_record(home)
     for name in catalog.states:
         yield "state", name, partial(finding.state, catalog, name)
     for name in catalog.markets:
         yield "market", name, partial(finding.market, catalog, name)
-        yield "board", name, partial(board.board, catalog, name, today)
+        yield "board", name, partial(board.board, catalog, name, today, (), watchlist)
     for crop in catalog.crops.values():
         for name in (crop.slug, *(crop.slug + SEPARATOR + state.slug for state in by_state(crop))):
             yield "crop", name, partial(finding.crop, catalog, name)

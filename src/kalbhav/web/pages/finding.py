@@ -1,7 +1,7 @@
 """The pages that lead to a forecast."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from kalbhav.answers.addresses import SEPARATOR
@@ -10,7 +10,9 @@ from kalbhav.answers.language.catalogs import N_
 from kalbhav.answers.language.numbers import read_number
 from kalbhav.answers.nearby import around
 from kalbhav.answers.search import NEARBY_MARKETS, Search
+from kalbhav.answers.sheet.lines import by_crop
 from kalbhav.places.pin_codes import Spot
+from kalbhav.state.watchlist import Watched
 from kalbhav.web.rendering import Page, Refusal
 
 Item = TypeVar("Item")
@@ -33,10 +35,10 @@ def most_traded_first(listings: list[Listing]) -> list[Listing]:
     return sorted(listings, key=lambda listing: (-listing.recent_quotes, -len(listing.crop.listings)))
 
 
-def home(catalog: Catalog) -> Page:
+def home(catalog: Catalog, watchlist: Sequence[Watched] = ()) -> Page:
     crops = sorted(catalog.crops.values(), key=lambda crop: -len(crop.listings))
     values = {"states": catalog.states.values(), "crops": crops[:_COMMON_CROPS], "more": len(crops) > _COMMON_CROPS}
-    return Page("home", "index.html", values)
+    return Page("home", "index.html", values | {"watched": by_crop(catalog, watchlist)})
 
 
 def crops(catalog: Catalog) -> Page:

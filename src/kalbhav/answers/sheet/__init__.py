@@ -1,0 +1,1 @@
+"""The watchlist's morning sheet: its figures, and the same as words, a message and a workbook."""

@@ -1,0 +1,38 @@
+"""The watchlist's sheet, as a page of the site and as a file that stands alone."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+
+from markupsafe import Markup
+from starlette.responses import Response
+
+from kalbhav.answers.catalog import Catalog
+from kalbhav.answers.language.catalogs import Language
+from kalbhav.answers.sheet.lines import Sheet, make_sheet
+from kalbhav.answers.sheet.message import sheet_text
+from kalbhav.answers.sheet.words import Words
+from kalbhav.answers.sheet.workbook import sheet_workbook
+from kalbhav.state.watchlist import Watched
+from kalbhav.web.assets import assets
+from kalbhav.web.pages.finding import found
+from kalbhav.web.rendering import Page, Renderer
+
+_WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def sheet(catalog: Catalog, watchlist: Sequence[Watched], today: date) -> Page:
+    made = make_sheet(catalog, found(watchlist or None), today)
+    return Page("sheet", "sheet.html", {"words_in": partial(Words, made), "text_in": partial(sheet_text, made)})
+
+
+def workbook(catalog: Catalog, watchlist: Sequence[Watched], today: date, language: Language) -> Response:
+    content = sheet_workbook(make_sheet(catalog, found(watchlist or None), today), language)
+    saved_as = f'attachment; filename="sheet-{catalog.outlook.origin}.xlsx"'
+    return Response(content, headers={"content-disposition": saved_as}, media_type=_WORKBOOK_TYPE)
+
+
+def sheet_file(made: Sheet, language: Language) -> bytes:
+    values = {"words": Words(made, language), "style": Markup(assets()["static/sheet.css"].decode())}
+    renderer = Renderer({language.code: language}, static=True)
+    return renderer.render(Page("sheet_file", "sheet.html", values), language.code, made.outlook, made.today)
