@@ -1,11 +1,15 @@
+from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
-from kalbhav.answers.alerts import QUIET_DAYS, Limits, alerts, unannounced
+from kalbhav.answers.alerts import QUIET_DAYS, Limits, across_state, alerts, unannounced
 from kalbhav.answers.catalog import Catalog
 from kalbhav.answers.language.catalogs import Language
-from tests.overview.markets import ORIGIN, ending_in, markets, release_of
+from kalbhav.answers.regional import regional
+from kalbhav.evidence.reasons import Reason
+from tests.overview.markets import FLAT, ORIGIN, ending_in, forecast, markets, release_of
 
 
 def told(catalog, limits=None, listings=None):
@@ -20,6 +24,33 @@ def test_sharp_move_across_a_state_is_one_alert_for_all_its_markets(home):
         "Wheat, Karnataka: the price fell 10% in two weeks, to ₹899 a quintal. It fell in 7 of 7 markets.",
     ]
     assert told(catalog, listings=catalog.crop("tomato").listings) == []
+
+
+def expecting(low, high, path=FLAT):
+    """Onion in Karnataka, with quantiles that run evenly between two multiples of its price."""
+    prices = regional(forecast(markets(path))[1], "onion", "Karnataka")
+    return replace(prices, quantiles=prices.price * np.tile(np.linspace(low, high, 9), (30, 1)))
+
+
+def test_likely_move_is_told_in_tenths_with_a_reason_that_backs_it():
+    reasons = [Reason("own_level", 0.1, -0.2), Reason("season", -0.1, -0.1, 5, 6), Reason("state_week", 0.05, 0.09)]
+    (rise,) = across_state(expecting(0.9, 1.7), reasons)
+    assert rise.sentence(Language("en")) == (
+        "Onion, Karnataka: 8 chances in 10 of a rise of 20% or more within two weeks, from ₹999 a quintal. "
+        "Karnataka: prices rose 9% in the past week."
+    )
+    (fall,) = across_state(expecting(0.53, 1.33), reasons[:1])
+    assert fall.sentence(Language("en")) == (
+        "Onion, Karnataka: 5 chances in 10 of a fall of 17% or more within two weeks, from ₹999 a quintal. "
+        "This rests on the forecasts of 7 markets."
+    )
+    assert across_state(expecting(0.7, 1.3)) == []
+
+
+def test_likely_move_and_its_coming_are_one_episode():
+    (before,), (after,) = across_state(expecting(0.9, 1.7)), across_state(expecting(0.9, 1.7, ending_in(1.3, 10)))
+    assert before.key == after.key
+    assert "rose 30%" in after.sentence(Language("en"))
 
 
 def test_move_of_a_few_markets_is_no_alert(home):

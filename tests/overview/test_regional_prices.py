@@ -45,7 +45,7 @@ def test_price_is_that_of_the_middle_markets_and_follows_their_move():
 
 def test_dear_markets_that_come_and_go_make_no_jump():
     visitors = [quotes(between(60, 120, 4000), f"Dear{number}") for number in range(9)]
-    assert largest_step(onion(markets() + visitors)) < 0.0021
+    assert largest_step(onion(markets() + visitors)) < 0.0031
 
 
 def test_renaming_every_market_on_one_day_changes_nothing():

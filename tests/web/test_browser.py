@@ -228,6 +228,6 @@ def test_a_forecast_page_with_all_its_assets_is_under_30_kb(serve, outlook):
 
     downloaded = [response, *(client.get(f"/{asset}").raise_for_status() for asset in assets)]
 
-    assert len(assets) == 7
+    assert len(assets) == 8
     assert response.headers["content-encoding"] == "gzip"
     assert sum(each.num_bytes_downloaded for each in downloaded) < 30_000

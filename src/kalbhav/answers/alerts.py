@@ -3,7 +3,7 @@
 `alerts` gives all that hold today. `unannounced` keeps those that start an episode.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
@@ -14,8 +14,11 @@ from kalbhav.answers.catalog import Catalog, Listing, local_name
 from kalbhav.answers.language.catalogs import N_, Language
 from kalbhav.answers.language.numbers import grouped, rupees
 from kalbhav.answers.language.price_words import per
+from kalbhav.answers.reasons import reason_sentence, reasons_of
 from kalbhav.answers.regional import Move, Regional, breadth_words, place_name, regional
+from kalbhav.evidence.reasons import Reason
 from kalbhav.names.classes import commodity_class
+from kalbhav.runtime.horizon import QUANTILES
 
 Way = Literal["up", "down"]
 
@@ -24,7 +27,23 @@ WITHIN_DAYS = 14
 QUIET_DAYS = 14
 _SHARP, _SHARP_IF_STEADY = 0.2, 0.08
 _STEADY_CLASSES = ("cereal", "pulse", "oilseed", "sugar")
+# A price may reach a level and turn back, so that is likelier than to stand beyond it on the last day.
+# Chosen on the years from June 2018 of top-2019 and June 2022 of karnataka-2023.
+_ON_ANY_DAY = 1.3
+_LEAST_CHANCE, _MOST_CHANCE = 0.35, 0.9  # the least is four tenths, when rounded
+_WAYS: tuple[Way, ...] = ("up", "down")
+_STATE_WIDE_REASONS = ("state_week", "state_month", "nation_week", "nation_month", "season")
 
+_LIKELY: dict[Way, str] = {
+    "up": N_(
+        "{crop}, {place}: {count} chances in 10 of a rise of {percent}% or more within two weeks, "
+        "from {price} a quintal."
+    ),
+    "down": N_(
+        "{crop}, {place}: {count} chances in 10 of a fall of {percent}% or more within two weeks, "
+        "from {price} a quintal."
+    ),
+}
 _MOVED: dict[Way, str] = {
     "up": N_("{crop}, {place}: the price rose {percent}% in two weeks, to {price} a quintal."),
     "down": N_("{crop}, {place}: the price fell {percent}% in two weeks, to {price} a quintal."),
@@ -43,14 +62,39 @@ class Limits(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Moved:
+class _AcrossState:
     prices: Regional
     way: Way
-    move: Move
 
     @property
     def key(self) -> str:
+        """The same for a move that is likely and for one that has come, which are one episode."""
         return f"move {self.way} {self.prices.commodity_key} {self.prices.state}"
+
+
+@dataclass(frozen=True, slots=True)
+class Likely(_AcrossState):
+    tenths: int
+    reason: Reason | None
+
+    def sentence(self, language: Language) -> str:
+        prices = self.prices
+        said = language.say(
+            _LIKELY[self.way],
+            crop=language.crops.local(prices.commodity),
+            place=place_name(language, prices.state),
+            count=self.tenths,
+            percent=grouped(100 * abs(sharp_ratio(prices.commodity, self.way) - 1)),
+            price=rupees(prices.price),
+        )
+        if self.reason and prices.state:
+            return f"{said} {reason_sentence(language, self.reason, prices.state)}"
+        return said + " " + language.say("This rests on the forecasts of {count} markets.", count=prices.markets)
+
+
+@dataclass(frozen=True, slots=True)
+class Moved(_AcrossState):
+    move: Move
 
     def sentence(self, language: Language) -> str:
         said = language.say(
@@ -86,17 +130,26 @@ class Crossed:
         )
 
 
-Alert = Moved | Crossed
+Alert = Likely | Moved | Crossed
 
 
 def alerts(catalog: Catalog, listings: Iterable[Listing], limits: Mapping[str, Limits] | None = None) -> list[Alert]:
     """All that hold in this release, one for each key. `limits` are by series id."""
-    found: list[Alert] = []
+    found: dict[str, Alert] = {}
     for listing in listings:
-        found += _crossed(listing, (limits or {}).get(listing.series_id, Limits()))
+        holding: list[Alert] = [*_crossed(listing, (limits or {}).get(listing.series_id, Limits()))]
         if prices := regional(catalog.release.regional, listing.crop.key, listing.market.state.name):
-            found += filter(None, [moved(prices)])
-    return list({alert.key: alert for alert in found}.values())
+            holding += across_state(prices, reasons_of(catalog.outlook, listing.row))
+        for alert in holding:
+            found.setdefault(alert.key, alert)
+    return list(found.values())
+
+
+def across_state(prices: Regional, reasons: Sequence[Reason] = ()) -> list[Likely | Moved]:
+    """A move that has come is told before, and in place of, the chance that it goes on."""
+    come = moved(prices)
+    ahead = [alert for alert in likely(prices, reasons) if not (come and come.way == alert.way)]
+    return [come, *ahead] if come else [*ahead]
 
 
 def unannounced(
@@ -112,6 +165,21 @@ def sharp_ratio(commodity: str, way: Way) -> float:
     """The multiple of its price at which a crop has moved sharply. A fall that undoes a sharp rise is sharp."""
     ratio = 1 + (_SHARP_IF_STEADY if commodity_class(commodity) in _STEADY_CLASSES else _SHARP)
     return ratio if way == "up" else 1 / ratio
+
+
+def likely(prices: Regional, reasons: Sequence[Reason] = ()) -> list[Likely]:
+    """The likelier way, if it is likely enough. `reasons` are those of the forecast of one of the state's markets."""
+    below = {
+        way: float(
+            np.interp(prices.price * sharp_ratio(prices.commodity, way), prices.quantiles[WITHIN_DAYS - 1], QUANTILES)
+        )
+        for way in _WAYS
+    }
+    chances: dict[Way, float] = {"up": 1 - below["up"], "down": below["down"]}
+    way = max(_WAYS, key=chances.__getitem__)
+    chance = min(_ON_ANY_DAY * chances[way], _MOST_CHANCE)
+    backing = (one for one in reasons if one.code in _STATE_WIDE_REASONS and (one.effect > 0) == (way == "up"))
+    return [Likely(prices, way, round(10 * chance), next(backing, None))] if chance >= _LEAST_CHANCE else []
 
 
 def moved(prices: Regional) -> Moved | None:

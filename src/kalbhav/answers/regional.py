@@ -1,13 +1,14 @@
 """What a crop's price is doing across a state or India, in numbers and in words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 
+from kalbhav.answers.catalog import Catalog, Crop, Place
 from kalbhav.answers.facts import A_WEEK, DAYS_AHEAD, DayAhead, Direction, direction
 from kalbhav.answers.language.catalogs import Language
 from kalbhav.answers.language.numbers import grouped
@@ -72,8 +73,28 @@ def regional(prices: RegionalPrices | None, commodity_key: str, state: str | Non
     return None if prices is None or row is None else _regional(prices, row)
 
 
-def all_regional(prices: RegionalPrices | None) -> Iterator[Regional]:
-    return (_regional(prices, row) for row in range(len(prices.table))) if prices else iter(())
+def all_regional(
+    prices: RegionalPrices | None, commodity_keys: Collection[str] = (), states: Collection[str | None] = ()
+) -> list[Regional]:
+    """Of the given crops and states, or of all. India is the state None."""
+    if prices is None:
+        return []
+    return [
+        _regional(prices, row)
+        for row, (key, state) in enumerate(prices.table.select("commodity_key", "state").iter_rows())
+        if (key in commodity_keys or not commodity_keys) and (state in states or not states)
+    ]
+
+
+def crop_price(catalog: Catalog, crop: Crop, state: Place | None) -> Regional | None:
+    return regional(catalog.release.regional, crop.key, state.name if state else None)
+
+
+def crop_prices(catalog: Catalog, state: Place | None) -> dict[Crop, Regional]:
+    """Of the crops that have one, the most widely traded first."""
+    crops = {each.crop for market in state.markets for each in market.listings} if state else catalog.crops.values()
+    found = [(crop, one) for crop in crops if (one := crop_price(catalog, crop, state))]
+    return dict(sorted(found, key=lambda pair: (-pair[1].markets, pair[0].name)))
 
 
 def is_moving(one: Regional) -> bool:
@@ -87,6 +108,10 @@ def movers(among: list[Regional]) -> dict[Direction, list[Regional]]:
     moving.sort(key=lambda pair: -abs(math.log1p(pair[0].change)))
     ways: tuple[Direction, ...] = ("up", "down")
     return {way: [one for week, one in moving if week.direction == way] for way in ways}
+
+
+def is_india(typed: str) -> bool:
+    return typed.strip().casefold() in ("india", "all india")
 
 
 def place_name(language: Language, state: str | None) -> str:
@@ -111,24 +136,40 @@ def method_words(language: Language) -> str:
     )
 
 
-def regional_document(one: Regional, history_days: int = 0) -> dict[str, Any]:
-    def move(move: Move | None) -> dict[str, Any] | None:
-        return move and {
-            "change": round(move.change, 4),
-            "direction": move.direction,
-            "markets_compared": move.markets_compared,
-            "markets_agreeing": move.markets_agreeing,
-            "broad": move.is_broad,
-        }
+def lack_words(language: Language) -> str:
+    return language.say("There is no such price yet. It needs three markets with a price in the past week.")
 
+
+def overview_document(chosen: list[Regional], history_days: int) -> dict[str, Any]:
+    listed = {
+        way: [
+            {"commodity": one.commodity, "state": one.state, **_move_document(one.week)} for one in moving if one.week
+        ]
+        for way, moving in movers(chosen).items()
+    }
+    prices = [regional_document(one, history_days) for one in chosen]
+    return {"rising": listed["up"], "falling": listed["down"], "prices": prices}
+
+
+def _move_document(move: Move) -> dict[str, Any]:
+    return {
+        "change": round(move.change, 4),
+        "direction": move.direction,
+        "markets_compared": move.markets_compared,
+        "markets_agreeing": move.markets_agreeing,
+        "broad": move.is_broad,
+    }
+
+
+def regional_document(one: Regional, history_days: int = 0) -> dict[str, Any]:
     days = [
         {"h": step + 1, "day": one.origin + timedelta(step), "quantiles": dict(zip(QUANTILE_COLUMNS, row, strict=True))}
         for step, row in enumerate(one.quantiles.astype(float).round(2).tolist())
     ]
     return {name: getattr(one, name) for name in _LABELS} | {
         "price": round(one.price, 2),
-        "week": move(one.week),
-        "fortnight": move(one.fortnight),
+        "week": one.week and _move_document(one.week),
+        "fortnight": one.fortnight and _move_document(one.fortnight),
         "moving": is_moving(one),
         "forecast": days,
         "history": [{"day": day, "price": round(price, 2)} for day, price in one.history(history_days)],

@@ -11,9 +11,9 @@ from kalbhav.regional import LEAST_MARKETS, LIVE_DAYS
 
 _PREMIUM_DAYS = 20  # over which a premium follows a change
 _LARGEST_SURPRISE = 0.3  # that an established premium learns from
-_MEMBER_DAYS = 60  # of silence, after which a series' premium is forgotten
+_MEMBER_DAYS = 30  # of silence, after which a series' premium is forgotten
 # The level is drawn to that of the middle markets, too slowly to be taken for a move.
-_LEVEL_DAYS, _LEVEL_MOST_A_DAY = 45, 0.002
+_LEVEL_DAYS, _LEVEL_MOST_A_DAY = 20, 0.003
 _SETTLING_DAYS = 14
 
 

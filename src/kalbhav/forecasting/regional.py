@@ -21,7 +21,7 @@ _A_MOVE = 0.02
 _SWING_DAYS = 180
 _SWING_SPANS = (1, 3, 7, 14, 30)
 # Chosen on the years from June 2018 of top-2019 and June 2022 of karnataka-2023.
-_WIDTH, _LEAST_SHARE = 1.0, 0.2
+_WIDTH, _LEAST_SHARE = 0.92, 0.2
 
 
 @dataclass(frozen=True, eq=False)

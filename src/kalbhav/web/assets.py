@@ -19,7 +19,7 @@ MEDIA_TYPES = {
 THEME_COLOUR = "#14532d"
 # Without `frame-ancestors`, which only a header can carry.
 CONTENT_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'"
 )
 

@@ -13,7 +13,7 @@ from jinja2.bccache import Bucket, BytecodeCache
 from jinja2.runtime import Context, Macro
 from markupsafe import Markup, escape
 
-from kalbhav.answers import facts, sharing, why
+from kalbhav.answers import facts, regional, sharing, why
 from kalbhav.answers.addresses import way_up
 from kalbhav.answers.catalog import local_name
 from kalbhav.answers.caveats import caveat_label, caveat_sentence
@@ -150,6 +150,7 @@ class Renderer:
             languages=self.languages,
             facts=facts,
             credit=lru_cache(partial(credit, say=language.say)),
+            regional=regional,
             sharing=sharing,
             why=why,
             static=static,

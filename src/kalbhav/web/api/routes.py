@@ -23,7 +23,7 @@ from kalbhav.release.folder import newest_quote
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.horizon import HORIZON
-from kalbhav.web.api import documents, models, past_prices, season
+from kalbhav.web.api import documents, models, overview, past_prices, season
 from kalbhav.web.api.parameters import Paging, Selection, Shared, crop_named, market_named
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.rendering import Refusal
@@ -35,6 +35,7 @@ Words = Annotated[str | None, Query(max_length=LONGEST_SEARCH, description="Word
 
 _router = APIRouter(prefix="/api/v1", responses={code: {"model": models.Problem} for code in (400, 404, 429, 503)})
 _router.include_router(season.router)
+_router.include_router(overview.router)
 
 
 def add_api(app: FastAPI) -> None:
