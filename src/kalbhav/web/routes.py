@@ -17,7 +17,7 @@ from kalbhav.web.assets import MANIFEST, MEDIA_TYPES, WORKER, assets, manifest
 from kalbhav.web.context import Context
 from kalbhav.web.guards import LONGEST_SEARCH
 from kalbhav.web.live import Served
-from kalbhav.web.pages import advice, board, finding, forecast, notices, season, sheet
+from kalbhav.web.pages import advice, board, finding, forecast, notices, overview, season, sheet
 from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Refusal
 
@@ -133,6 +133,10 @@ class _Visit:
                 return await context.lookups.run(
                     request, lambda: sheet.workbook(catalog, context.watchlist(), today, language)
                 )
+            case "overview", _:
+                return overview.overview(catalog, name)
+            case "price", _:
+                return overview.price(catalog, name, today)
             case "crops", "":
                 return finding.crops(catalog)
             case "search", "":

@@ -22,7 +22,7 @@ from kalbhav.runtime.settings import load_settings
 from kalbhav.runtime.stored import replacing
 from kalbhav.state.watchlist import Watched, read_watchlist
 from kalbhav.web.assets import MANIFEST, assets, manifest
-from kalbhav.web.pages import board, finding, forecast, notices, season, sheet
+from kalbhav.web.pages import board, finding, forecast, notices, overview, season, sheet
 from kalbhav.web.rendering import Page, Renderer
 
 INVENTORY = ".kalbhav-site.json"
@@ -84,6 +84,7 @@ def _pages(
         yield "sheet.html", partial(sheet.sheet, catalog, watchlist, today)
         yield "board.html", partial(board.board, catalog, "", today, (), watchlist)
     yield "crops.html", partial(finding.crops, catalog)
+    yield "overview.html", partial(overview.overview, catalog, "")
     yield "offline.html", notices.offline
     yield "status.html", partial(notices.status, home, catalog)
     for kind, name, make in _named_pages(home, catalog, today, watchlist):
@@ -101,6 +102,7 @@ def _named_pages(
     overall = overall_record(home)
     for name in catalog.states:
         yield "state", name, partial(finding.state, catalog, name)
+    yield from overview.named_pages(catalog, today)
     for name in catalog.markets:
         yield "market", name, partial(finding.market, catalog, name)
         yield "board", name, partial(board.board, catalog, name, today, (), watchlist)

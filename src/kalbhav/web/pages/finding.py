@@ -9,6 +9,7 @@ from kalbhav.answers.catalog import Catalog, Listing, by_state
 from kalbhav.answers.language.catalogs import N_
 from kalbhav.answers.language.numbers import read_number
 from kalbhav.answers.nearby import around
+from kalbhav.answers.regional import crop_price, crop_prices
 from kalbhav.answers.search import NEARBY_MARKETS, Search
 from kalbhav.answers.sheet.lines import by_crop
 from kalbhav.places.pin_codes import Spot
@@ -38,7 +39,8 @@ def most_traded_first(listings: list[Listing]) -> list[Listing]:
 def home(catalog: Catalog, watchlist: Sequence[Watched] = ()) -> Page:
     crops = sorted(catalog.crops.values(), key=lambda crop: -len(crop.listings))
     values = {"states": catalog.states.values(), "crops": crops[:_COMMON_CROPS], "more": len(crops) > _COMMON_CROPS}
-    return Page("home", "index.html", values | {"watched": by_crop(catalog, watchlist)})
+    has_overview = bool(catalog.release.regional and len(catalog.release.regional.table))
+    return Page("home", "index.html", values | {"watched": by_crop(catalog, watchlist), "has_overview": has_overview})
 
 
 def crops(catalog: Catalog) -> Page:
@@ -48,7 +50,8 @@ def crops(catalog: Catalog) -> Page:
 def state(catalog: Catalog, name: str) -> Page:
     state = found(catalog.states.get(name))
     districts = list(dict.fromkeys(market.district for market in state.markets))
-    return Page("state", f"state/{name}.html", {"state": state, "districts": districts})
+    values = {"state": state, "districts": districts, "has_overview": bool(crop_prices(catalog, state))}
+    return Page("state", f"state/{name}.html", values)
 
 
 def market(catalog: Catalog, name: str) -> Page:
@@ -63,12 +66,13 @@ def crop(catalog: Catalog, name: str) -> Page:
     states = by_state(crop)
     path = f"crop/{crop.slug}{name.removeprefix(crop_name)}.html"
     if name == crop_name and len(states) > 1:
-        return Page("crop", path, {"crop": crop, "states": states})
+        return Page("crop", path, {"crop": crop, "states": states, "prices": crop_price(catalog, crop, None)})
     state = next(iter(states)) if name == crop_name else found(catalog.states.get(state_name))
     listings, districts = found(states.get(state)), defaultdict(list)
     for listing in listings if len(listings) > _RESULTS else ():
         districts[listing.market.district].append(listing)
-    return Page("crop_in_state", path, {"crop": crop, "state": state, "listings": listings, "districts": districts})
+    values = {"crop": crop, "state": state, "listings": listings, "districts": districts}
+    return Page("crop_in_state", path, values | {"prices": crop_price(catalog, crop, state)})
 
 
 def search(index: Search, text: str, code: str, query: Mapping[str, str]) -> Page:
