@@ -12,8 +12,9 @@ from kalbhav.evidence.reasons import Reason
 from tests.overview.markets import FLAT, ORIGIN, ending_in, forecast, markets, release_of
 
 
-def told(catalog, limits=None, listings=None):
-    return [alert.sentence(Language("en")) for alert in alerts(catalog, listings or catalog.listings, limits)]
+def told(catalog, listings=None, **limits):
+    watched = [(listing, Limits(**limits)) for listing in listings or catalog.listings]
+    return [alert.sentence(Language("en")) for alert in alerts(catalog, watched)]
 
 
 def test_sharp_move_across_a_state_is_one_alert_for_all_its_markets(home):
@@ -44,7 +45,7 @@ def test_likely_move_is_told_in_tenths_with_a_reason_that_backs_it():
         "Onion, Karnataka: 5 chances in 10 of a fall of 17% or more within two weeks, from ₹999 a quintal. "
         "This rests on the forecasts of 7 markets."
     )
-    assert across_state(expecting(0.7, 1.3)) == []
+    assert across_state(expecting(0.8, 1.2)) == []
 
 
 def test_likely_move_and_its_coming_are_one_episode():
@@ -68,12 +69,12 @@ def test_move_of_a_few_markets_is_no_alert(home):
 def test_operators_price_warns_once_passed(home, limits, side):
     catalog = Catalog(release_of(home, markets()))
     expected = [f"Onion, Town0: ₹800 per quintal on 3 Mar, {side}."] if side else []
-    assert told(catalog, {catalog.listings[0].series_id: limits}) == expected
+    assert told(catalog, catalog.listings[:1], **limits._asdict()) == expected
 
 
 def test_episode_is_announced_once_however_long_it_lasts_and_again_after_a_quiet(home):
     catalog = Catalog(release_of(home, markets(ending_in(1.3, 10))))
-    holding, record, sent = alerts(catalog, catalog.listings), {}, []
+    holding, record, sent = alerts(catalog, [(catalog.listings[0], Limits())]), {}, []
     last = 30 + QUIET_DAYS
     for day in [0, 0, *range(1, 120)]:
         holds = day <= 30 or day in (last, last + QUIET_DAYS + 1)

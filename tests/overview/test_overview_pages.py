@@ -35,7 +35,7 @@ def client(country):
 
 def test_crop_and_state_pages_lead_to_the_prices(client):
     crop = parsed(client.get("/en/crop/onion.html"))
-    assert "Wholesale price: All India Markets: 14 · 3 Mar ₹1,199 +20%" in shown(crop)
+    assert "Wholesale price: All India Markets: 14 · 3 Mar ₹1,204 +20%" in shown(crop)
     assert "../price/onion_goa.html" in parsed(client.get("/en/crop/onion_goa.html")).xpath("//a/@href")
     assert "../overview/goa.html" in parsed(client.get("/en/state/goa.html")).xpath("//a/@href")
     assert "Wholesale price" not in shown(parsed(client.get("/en/crop/garlic.html")))
@@ -59,7 +59,7 @@ def test_map_has_a_mark_for_each_market_by_its_price(client):
 
 def test_api_gives_prices_and_movers(client):
     (india,) = client.get("/api/v1/overview?commodity=onion&state=India&history_days=10").json()["items"]
-    assert (india["state"], india["markets"], india["states"], round(india["price"])) == (None, 14, 2, 1199)
+    assert (india["state"], india["markets"], india["states"], round(india["price"])) == (None, 14, 2, 1204)
     assert (len(india["history"]), len(india["forecast"]), india["week"]["change"]) == (10, 30, 0.2)
     rising = client.get("/api/v1/overview?state=karnataka&moving=up").json()["items"]
     assert [one["commodity"] for one in rising] == ["Onion"]

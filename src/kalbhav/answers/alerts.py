@@ -133,11 +133,11 @@ class Crossed:
 Alert = Likely | Moved | Crossed
 
 
-def alerts(catalog: Catalog, listings: Iterable[Listing], limits: Mapping[str, Limits] | None = None) -> list[Alert]:
-    """All that hold in this release, one for each key. `limits` are by series id."""
+def alerts(catalog: Catalog, watched: Iterable[tuple[Listing, Limits]]) -> list[Alert]:
+    """All that hold in this release, one for each key."""
     found: dict[str, Alert] = {}
-    for listing in listings:
-        holding: list[Alert] = [*_crossed(listing, (limits or {}).get(listing.series_id, Limits()))]
+    for listing, limits in watched:
+        holding: list[Alert] = [*_crossed(listing, limits)]
         if prices := regional(catalog.release.regional, listing.crop.key, listing.market.state.name):
             holding += across_state(prices, reasons_of(catalog.outlook, listing.row))
         for alert in holding:
@@ -156,7 +156,7 @@ def unannounced(
     holding: list[Alert], last_held: Mapping[str, date], origin: date
 ) -> tuple[list[Alert], dict[str, date]]:
     """The alerts that start an episode, and the record to give next time: the last origin at which each key held."""
-    open_episodes = {key: day for key, day in last_held.items() if (origin - day).days <= QUIET_DAYS}
+    open_episodes = {key: day for key, day in last_held.items() if 0 <= (origin - day).days <= QUIET_DAYS}
     new = [alert for alert in holding if alert.key not in open_episodes]
     return new, open_episodes | {alert.key: origin for alert in holding}
 

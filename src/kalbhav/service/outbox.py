@@ -15,6 +15,7 @@ _FILE = Document("outbox", 1, "Delete it. The newest sheet may then be sent once
 class Message(BaseModel):
     title: str
     text: str
+    announces: list[str] = []  # the keys of the alerts that it completes
 
 
 class Delivery(BaseModel):
@@ -24,6 +25,12 @@ class Delivery(BaseModel):
     last_fresh_day: date | None = None
     waiting: list[Message] = []
     under_way: bool = False  # the first of those has been handed over, and no answer is recorded
+    episodes: dict[str, date] = {}  # the last origin at which each alert that it was told still held
+
+    def give_up(self) -> None:
+        """An alert that never arrived is told anew if it still holds."""
+        unheard = {key for message in self.waiting for key in message.announces}
+        self.waiting, self.episodes = [], {key: day for key, day in self.episodes.items() if key not in unheard}
 
 
 class Outbox(BaseModel):

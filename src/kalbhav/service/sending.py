@@ -1,17 +1,18 @@
-"""The night's sheet, to each address of `sheet_to`: once for each origin, and only while its forecast is fresh."""
+"""The night's sheet and new alerts, to each address of `sheet_to`: once for each origin, and only while fresh."""
 
 import re
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from pydantic import SecretStr
 
+from kalbhav.answers.alerts import unannounced
 from kalbhav.answers.facts import last_fresh_day
 from kalbhav.answers.language.catalogs import LANGUAGES, Language, check_language, corrections_folder
 from kalbhav.answers.sheet.lines import Sheet
-from kalbhav.answers.sheet.message import paragraphs
+from kalbhav.answers.sheet.message import alert_paragraphs, paragraphs
 from kalbhav.answers.sheet.words import Words
 from kalbhav.runtime import clock
 from kalbhav.runtime.errors import KalbhavError
@@ -72,9 +73,9 @@ def send_sheet(home: Home, settings: Settings, pauses: Sequence[float] = PAUSES)
                 "is not sent again: see whether it came."
             )
         if delivery.origin != sheet.outlook.origin or sheet.is_old:
-            delivery.waiting = []
+            delivery.give_up()
         if _is_news(sheet, delivery.origin):
-            _compose(delivery, Words(sheet, Language(address.language, corrections_folder(home))), address.recipient)
+            _compose(delivery, sheet, Language(address.language, corrections_folder(home)), address.recipient)
     outbox.save(home)
     if sheet.is_old:
         sent.problems.append(f"No sheet was sent: the live forecast, from {sheet.outlook.origin}, is old.")
@@ -104,14 +105,24 @@ def _is_news(sheet: Sheet, last_sent: date | None) -> bool:
     return is_later and sheet.outlook.origin <= clock.tomorrow() and bool(sheet.lines) and not sheet.is_old
 
 
-def _compose(delivery: Delivery, words: Words, recipient: Recipient) -> None:
+def _compose(delivery: Delivery, sheet: Sheet, language: Language, recipient: Recipient) -> None:
+    """New alerts go first, in a message of their own. The sheet leaves all of them out, so none is told twice."""
+    delivery.origin, delivery.last_fresh_day = sheet.outlook.origin, last_fresh_day(sheet.outlook)
+    new, delivery.episodes = unannounced(sheet.alerts, delivery.episodes, sheet.outlook.origin)
+    if new:
+        words = Words(replace(sheet, alerts=new), language)
+        delivery.waiting = _messages(words, words.alerts_title, alert_paragraphs(words), recipient)
+        delivery.waiting[-1].announces = [alert.key for alert in new]
+    words = Words(replace(sheet, alerts=[]), language)
+    delivery.waiting += _messages(words, words.title, paragraphs(words), recipient)
+
+
+def _messages(words: Words, title: str, body: list[str], recipient: Recipient) -> list[Message]:
     """Every part carries the date, and says if it is simulated. A service with no titles puts that before the text."""
-    outlook = words.sheet.outlook
-    title = " ".join([words.title, *[words.language.say("SIMULATED prices.")] * outlook.simulated])
+    title = " ".join([title, *[words.language.say("SIMULATED prices.")] * words.sheet.outlook.simulated])
     room = int(recipient.longest_message * _USABLE_SHARE) - len(f"{title} (00/00)")
-    texts = list(in_parts("\n\n".join(paragraphs(words)), max(room, len(title))))
-    delivery.origin, delivery.last_fresh_day = outlook.origin, last_fresh_day(outlook)
-    delivery.waiting = [
+    texts = list(in_parts("\n\n".join(body), max(room, len(title))))
+    return [
         Message(title=f"{title} ({number}/{len(texts)})" if len(texts) > 1 else title, text=text)
         for number, text in enumerate(texts, 1)
     ]

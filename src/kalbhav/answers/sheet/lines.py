@@ -11,6 +11,7 @@ from kalbhav.advice.markets import variety_key
 from kalbhav.advice.premium import is_frozen, usual_premium
 from kalbhav.answers import facts
 from kalbhav.answers.addresses import joined
+from kalbhav.answers.alerts import Alert, Limits, alerts
 from kalbhav.answers.catalog import Catalog, Crop, Listing
 from kalbhav.answers.yardsticks import Floor, LastYear, last_year, support_price
 from kalbhav.outlook import RECENT_DAYS, Outlook
@@ -46,6 +47,7 @@ class Sheet:
     today: date
     crops: dict[Crop, list[Line]]
     absent: list[Watched]  # those with no forecast now
+    alerts: list[Alert]  # all that hold today. An old forecast gives none
 
     @property
     def lines(self) -> list[Line]:
@@ -73,7 +75,10 @@ def by_crop(catalog: Catalog, watchlist: Sequence[Watched]) -> dict[Crop, list[L
 
 def make_sheet(catalog: Catalog, watchlist: Sequence[Watched], today: date) -> Sheet:
     crops = {crop: list(_lines(catalog, listings, today)) for crop, listings in by_crop(catalog, watchlist).items()}
-    return Sheet(catalog.outlook, today, crops, [each for each in watchlist if not listing_of(catalog, each)])
+    absent = [each for each in watchlist if not listing_of(catalog, each)]
+    watched = [(one, Limits(each.above, each.below)) for each in watchlist if (one := listing_of(catalog, each))]
+    holding = [] if facts.is_stale(catalog.outlook, today) else alerts(catalog, watched)
+    return Sheet(catalog.outlook, today, crops, absent, holding)
 
 
 def _lines(catalog: Catalog, listings: list[Listing], today: date) -> Iterator[Line]:

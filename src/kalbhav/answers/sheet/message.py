@@ -18,7 +18,17 @@ def paragraphs(words: Words) -> list[str]:
         "\n".join([f"*{words.crop(crop)}* ({words.unit(lines[0])})", *(_line(words, headings, x) for x in lines)])
         for crop, lines in words.sheet.crops.items()
     ]
-    return list(filter(None, ["\n".join(words.warnings), *crops, "\n".join(words.notes), "\n".join(words.footer)]))
+    before = ["\n".join(words.warnings), *_alerts(words)]
+    return list(filter(None, [*before, *crops, "\n".join(words.notes), "\n".join(words.footer)]))
+
+
+def alert_paragraphs(words: Words) -> list[str]:
+    """The alerts as a message of their own."""
+    return list(filter(None, ["\n".join(words.warnings), *_alerts(words), "\n".join(words.footer)]))
+
+
+def _alerts(words: Words) -> list[str]:
+    return [f"⚠ {alert}" for alert in words.alerts]
 
 
 def _line(words: Words, headings: dict[str, str], line: Line) -> str:

@@ -30,6 +30,14 @@ class Words:
         return simulated * self.sheet.outlook.simulated + old * self.sheet.is_old
 
     @property
+    def alerts_title(self) -> str:
+        return self.language.say("Price alerts, {date}", date=self._origin)
+
+    @property
+    def alerts(self) -> list[str]:
+        return [alert.sentence(self.language) for alert in self.sheet.alerts]
+
+    @property
     def headings(self) -> dict[str, str]:
         """A yardstick that no line has is left out."""
         _, lines = self.language.say, self.sheet.lines

@@ -22,9 +22,10 @@ def sheet_workbook(sheet: Sheet, language: Language) -> bytes:
     rows = [_cells(words, line) for line in sheet.lines]
     with new_workbook(file) as (book, page):
         styles = {name: book.add_format(style | {"bottom": 7, "valign": "top"}) for name, style in _STYLES.items()}
-        top = 2 + len(words.warnings)
+        notices = [*words.warnings, *words.alerts]
+        top = 2 + len(notices)
         page.write(0, 0, words.title, book.add_format({"bold": True, "font_size": 14}))
-        page.write_column(1, 0, words.warnings, book.add_format({"bold": True, "font_color": "#9a1f10"}))
+        page.write_column(1, 0, notices, book.add_format({"bold": True, "font_color": "#9a1f10"}))
         header = book.add_format({"bold": True, "text_wrap": True, "align": "center", "bg_color": "#eef6ee"})
         page.set_row(top, 48)
         for column, cells in enumerate(zip(*rows, strict=True)):
