@@ -135,6 +135,7 @@ def test_the_library_gives_the_commands_forecast_in_the_frame_it_was_given(kalbh
 def test_the_demo_marks_its_prices_and_leaves_the_archive_alone(kalbhav, home):
     shown = kalbhav("demo", "--no-serve").out
     assert all(words in shown for words in ("SIMULATED", "similar past cases", "Sell or store"))
+    assert all(words in shown for words in ("Past years with a rise", "All India", "Best listed market"))
     assert Archive(home).is_empty
 
 

@@ -1,6 +1,6 @@
 import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,10 +16,14 @@ from kalbhav.cli.common import (
     home_of,
 )
 
+if TYPE_CHECKING:
+    import polars as pl
+
 app = typer.Typer()
 
 _CASES_SHOWN = 5
 _QUINTALS = 10
+_MARKETS_WATCHED = 3
 
 
 @app.command()
@@ -80,8 +84,34 @@ def demo(
     forecast.explain(context, shown["market_key"], shown["commodity_key"], cases=_CASES_SHOWN)
     print(f"\nSell or store {_QUINTALS} quintals?")
     advice.advise(context, shown["market_key"], shown["commodity_key"], _QUINTALS)
+    _show_the_rest(context, outlook.series, shown)
     print(f'\nEvery command works on this data, for example: kalbhav --home "{home.root}" forecast', flush=True)
     if serve:
         from kalbhav.web import server
 
         server.serve(home, port=port)
+
+
+def _show_the_rest(context: typer.Context, series: "pl.DataFrame", shown: dict[str, Any]) -> None:
+    """The season, the state's prices and a cooperative's sheet, all from the release that is live."""
+    import polars as pl
+
+    from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
+    from kalbhav.answers.sheet.message import sheet_text
+    from kalbhav.cli import overview, season
+    from kalbhav.forecasting.season import storable
+    from kalbhav.service.sheets import live_sheet
+    from kalbhav.service.watching import Named, watch
+
+    busiest = series.filter(pl.col("state").eq_missing(shown["state"])).sort(
+        "recent_quotes", "series_id", descending=[True, False]
+    )
+    for stored in storable(busiest).head(1).iter_rows(named=True):
+        print()
+        season.season(context, [stored["market_key"]], [stored["commodity_key"]])
+    print()
+    overview.overview(context, [shown["commodity_key"]])
+    markets = busiest.filter(commodity_key=shown["commodity_key"])["market_key"].unique(maintain_order=True)
+    watch(home_of(context), Named(markets.head(_MARKETS_WATCHED).to_list(), [shown["commodity_key"]], [], None))
+    print("\nA watchlist's morning sheet, as it goes to a WhatsApp group:\n")
+    print(sheet_text(live_sheet(home_of(context)), Language(SOURCE_LANGUAGE)), end="")
