@@ -1,4 +1,4 @@
-"""A year of Mondays' outlooks on a suite's prices, kept on disk so that the model runs once."""
+"""A year of nightly outlooks on a suite's prices, kept on disk so that the model runs once."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -17,17 +17,16 @@ WEEKS = 48
 LIGHT = {"cases": 50_000, "networks": 3, "starter": False}
 
 
-def mondays(year: int) -> list[date]:
-    june = date(year, 6, 1)
-    return [june + timedelta(days=-june.weekday() % 7, weeks=week) for week in range(WEEKS)]
+def origins(year: int) -> list[date]:
+    return [date(year, 6, 1) + timedelta(days=day) for day in range(7 * WEEKS)]
 
 
 def whole_history(suite: Path, year: int) -> History:
-    return Benchmark(suite).history(mondays(year)[-1] + timedelta(days=30))
+    return Benchmark(suite).history(origins(year)[-1] + timedelta(days=30))
 
 
-def weekly_forecasts(suite: Path, year: int, folder: Path) -> Iterator[tuple[date, list[str], np.ndarray]]:
-    """Each Monday with its series and their quantiles, from a model that was trained before the first."""
+def nightly_forecasts(suite: Path, year: int, folder: Path) -> Iterator[tuple[date, list[str], np.ndarray]]:
+    """Each origin with its series and their quantiles, from a model that was trained before the first."""
     benchmark = cache(lambda: Benchmark(suite))
 
     @cache
@@ -37,12 +36,12 @@ def weekly_forecasts(suite: Path, year: int, folder: Path) -> Iterator[tuple[dat
         return trained
 
     folder.mkdir(parents=True, exist_ok=True)
-    for monday in mondays(year):
-        path = folder / f"{suite.name}-{monday}.npz"
+    for origin in origins(year):
+        path = folder / f"{suite.name}-{origin}.npz"
         if not path.exists():
-            history = benchmark().history(monday)
+            history = benchmark().history(origin)
             series = history.active()
             quantiles = checked_predict(model(), history, series).quantiles
             np.savez(path, series=series, quantiles=quantiles.astype(np.float32))
         with np.load(path) as kept:
-            yield monday, kept["series"].tolist(), kept["quantiles"]
+            yield origin, kept["series"].tolist(), kept["quantiles"]
