@@ -49,6 +49,13 @@ def test_states_overview_lists_what_rose(client):
     assert "Potato Markets: 7 ₹999 +0%" in text
 
 
+def test_overview_of_an_archive_with_one_state_opens_on_it(home):
+    make_live(home, release_of(home, markets(ending_in(1.2, 5))))
+    client = client_of(home)
+    assert "overview.html" in parsed(client.get("/en/index.html")).xpath("//a/@href")
+    assert "price/onion_karnataka.html" in parsed(client.get("/en/overview.html")).xpath("//a/@href")
+
+
 def test_map_has_a_mark_for_each_market_by_its_price(client):
     page = parsed(client.get("/en/price/potato_karnataka.html"))
     by_price = page.xpath("//*[@class='chart map']")[0]

@@ -22,10 +22,10 @@ REFUSE = (503, "no")
 
 @pytest.fixture
 def sent(home, toy, kalbhav, services, tonight, monkeypatch):
-    """A home that watches onion and sends its sheet in English. Returns the messages that have come, taken or not."""
+    """A home that watches tomato and sends its sheet in English. Returns the messages that have come, taken or not."""
     tonight(DAY)
     Archive(home).add(season(markets=3, commodities=1, days=60))
-    kalbhav("watch", "add", "--commodity", "onion")
+    kalbhav("watch", "add", "--commodity", "tomato")
     monkeypatch.setenv("KALBHAV_SHEET_TO", json.dumps([address(services.port)]))
     return lambda: [request.body for request in services.calls("report")]
 
@@ -49,7 +49,7 @@ def test_each_address_gets_each_sheet_once_in_its_language(
     )
     assert night(kalbhav) == night(kalbhav) == []
     marathi, english = sent()
-    assert ("*कांदा*" in marathi["message"], english["message"].count("•")) == (True, 3)
+    assert ("*टोमॅटो*" in marathi["message"], english["message"].count("•")) == (True, 3)
     assert f"{NEXT_DAY.day} {NEXT_DAY:%b %Y}" in english["title"]
     tonight(NEXT_DAY)
     Archive(home).add(season(NEXT_DAY, markets=3, commodities=1, days=60))
@@ -87,6 +87,23 @@ def test_an_old_forecast_is_never_sent(sent, home, kalbhav, services, tonight):
     tonight(late := DAY + timedelta(days=3))
     assert not Outbox.of(home).is_waiting(late)
     assert (night(kalbhav), sent()) == ([f"No sheet was sent: the live forecast, from {NEXT_DAY}, is old."], [])
+
+
+def test_an_alert_is_sent_once_and_only_counts_as_told_when_it_has_come(sent, home, kalbhav, services, tonight):
+    def titles_of_the_night(days_later):
+        tonight(day := DAY + timedelta(days=days_later))
+        Archive(home).add(season(day, markets=3, commodities=1, days=60))
+        services.requests.clear()
+        night(kalbhav)
+        return [message["title"].partition(",")[0] for message in sent()]
+
+    kalbhav("watch", "add", "--commodity", "tomato", "--above", 1)
+    services.down["report"] = REFUSE
+    assert set(titles_of_the_night(0)) == {"Price alerts"}
+    services.down.clear()
+    assert titles_of_the_night(1) == ["Price alerts", "Mandi prices"]
+    assert [message["message"].count("above your price of ₹1.") for message in sent()] == [3, 0]
+    assert (titles_of_the_night(1), titles_of_the_night(2)) == ([], ["Mandi prices"])
 
 
 def test_a_long_sheet_goes_in_parts_and_only_the_failed_one_again(sent, kalbhav, services, monkeypatch):

@@ -1,5 +1,6 @@
 """The sheet's figures, its three files and its pages."""
 
+import re
 from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
@@ -16,7 +17,9 @@ from kalbhav.release import Release
 from kalbhav.runtime import clock
 from kalbhav.service.publishing import publish
 from kalbhav.state.watchlist import Watched, write_watchlist
+from kalbhav.web.pages.sheet import sheet_file
 from tests.advice.invented import MONDAY, Market, day, drifting, elsewhere, outlook_of
+from tests.web.browser import chromium_path, launch
 from tests.web.sites import HOSTILE, client_of, hostile, parsed, shown, village
 
 GONE = Watched("gone", "onion", "Karnataka", None, "Gone", "Onion")
@@ -56,6 +59,31 @@ def test_old_prices_old_forecasts_simulation_units_and_the_support_price_are_mar
     for said in ("(21 Jun, 15 days ago, Old price)", "Old forecast, from 1 Jul", "SIMULATED", "*Ox* (₹ per head)"):
         assert said in text
     assert (text.count("Change in a week"), text.count("Support price now: 2,090")) == (2, 1)
+
+
+def test_alerts_head_the_sheet_until_its_forecast_is_old():
+    outlook = outlook_of(HOME)
+    catalog, watchlist = Catalog(Release("id", None, outlook, {})), [replace(all_of(outlook)[0], above=2100)]
+    fresh, old = (sheet_text(make_sheet(catalog, watchlist, today), Language("en")) for today in (MONDAY, day(5)))
+    assert fresh.split("\n\n")[1] == "⚠ Onion, Home: ₹2,200 per quintal on 30 Jun, above your price of ₹2,100."
+    assert "your price" not in old
+
+
+@pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed")
+def test_five_crops_at_six_markets_print_on_one_page():
+    from playwright.sync_api import sync_playwright
+
+    crops = "Onion", "Soyabean", "Wheat", "Maize", "Bengal Gram(Gram)(Whole)"
+    towns = "Lasalgaon", "Solapur", "Akola", "Nagpur", "Kopargaon", "Chattrapati Sambhajinagar"
+    outlook = outlook_of(*(replace(HOME, name=town, commodity=crop) for crop in crops for town in towns))
+    watchlist = [replace(line, above=2100 if at < 3 else None) for at, line in enumerate(all_of(outlook))]
+    made = make_sheet(Catalog(Release("id", None, outlook, {})), watchlist, day(1))
+    assert (len(made.lines), len(made.alerts)) == (30, 3)
+    with sync_playwright() as playwright:
+        page = launch(playwright).new_page()
+        for code in ("en", "mr", "ta"):
+            page.set_content(sheet_file(made, Language(code)).decode())
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == 1, code
 
 
 def test_the_best_market_shows_how_much_of_its_lead_is_usual():

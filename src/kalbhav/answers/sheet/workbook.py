@@ -9,7 +9,7 @@ from kalbhav.answers.sheet.words import Words
 from kalbhav.tables.workbook import new_workbook
 
 _STYLES: dict[str, dict[str, Any]] = {
-    "text": {"indent": 1, "text_wrap": True},
+    "text": {"align": "left", "indent": 1, "text_wrap": True},
     "price": {"num_format": r"[>=10000000]##\,##\,##\,##0;[>=100000]##\,##\,##0;##,##0"},
     "change": {"num_format": "+#,##0;-#,##0;0"},
     "day": {"num_format": "dd-mm-yyyy"},

@@ -21,8 +21,11 @@ def overview(catalog: Catalog, name: str) -> Page:
     """Of a state or, with no name, of India."""
     state = found(catalog.states.get(name)) if name else None
     prices = crop_prices(catalog, state)
-    crops = {one: crop for crop, one in prices.items()}
     states = [other for other in catalog.states.values() if not state and crop_prices(catalog, other)]
+    if len(states) == 1 and not prices:  # there is nothing to choose
+        state = states.pop()
+        prices = crop_prices(catalog, state)
+    crops = {one: crop for crop, one in prices.items()}
     values = {"state": state, "prices": prices, "crops": crops, "movers": movers(list(crops)), "states": states}
     return Page("overview", f"overview/{name}.html" if name else "overview.html", values)
 

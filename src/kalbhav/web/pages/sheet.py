@@ -19,11 +19,14 @@ from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Renderer
 
 _WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_TABLE_POINTS = 640  # of an A4 page's height, less the title and the notes
+_SIZES = (10, 9, 8, 7, 6)  # sheet.css has a rule for each
 
 
 def sheet(catalog: Catalog, watchlist: Sequence[Watched], today: date) -> Page:
     made = make_sheet(catalog, found(watchlist or None), today)
-    return Page("sheet", "sheet.html", {"words_in": partial(Words, made), "text_in": partial(sheet_text, made)})
+    values = {"words_in": partial(Words, made), "text_in": partial(sheet_text, made), "points": _points(made)}
+    return Page("sheet", "sheet.html", values)
 
 
 def workbook(catalog: Catalog, watchlist: Sequence[Watched], today: date, language: Language) -> Response:
@@ -33,6 +36,13 @@ def workbook(catalog: Catalog, watchlist: Sequence[Watched], today: date, langua
 
 
 def sheet_file(made: Sheet, language: Language) -> bytes:
-    values = {"words": Words(made, language), "style": Markup(assets()["static/sheet.css"].decode())}
+    style = Markup(assets()["static/sheet.css"].decode())
+    values = {"words": Words(made, language), "style": style, "points": _points(made)}
     renderer = Renderer({language.code: language}, static=True)
     return renderer.render(Page("sheet_file", "sheet.html", values), language.code, made.outlook, made.today)
+
+
+def _points(made: Sheet) -> int:
+    """The largest type in which the table fits one printed page. Each part's height is in ems."""
+    ems = 4 + 2.5 * len(made.lines) + 1.8 * len(made.crops) + 2 * len(made.alerts)
+    return next((size for size in _SIZES if size * ems <= _TABLE_POINTS), _SIZES[-1])
