@@ -162,7 +162,7 @@ def test_old_and_new_commodity_names_find_the_shortest_published_life(name):
 
 def test_potato_in_a_cold_store_pays_a_flat_fee():
     advice = advice_for(Market(cases=RISING, commodity="Potato"), lot=Lot(10, Storage.COLD))
-    assert {plan.costs["storage"] for plan in advice.plans if plan.action is Action.HOLD} == {2500}
+    assert {plan.costs["storage"] for plan in advice.plans if plan.action is Action.HOLD} == {2400}
 
 
 def test_every_default_is_stated_and_no_given_figure_is():

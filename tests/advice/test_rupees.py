@@ -87,7 +87,7 @@ def test_an_offer_for_a_crate_is_for_the_lots_own_crates(per, offer):
         ("Soyabean", "Madhya Pradesh", 0, 0.02),
         ("Wheat", "Uttar Pradesh", 0, 0.02),
         ("Cotton", "Gujarat", 0, 0.02),
-        ("Onion", "Maharashtra", 0, 0.2),
+        ("Onion", "Maharashtra", 0, 0.23),
         ("Garlic", "Madhya Pradesh", 5, 0.2),
         ("Tomato", "Andhra Pradesh", 8, 1.5),
         ("Tomato", "Karnataka", 6, 1.5),

@@ -39,7 +39,7 @@ def test_no_clear_gain_is_claimed_only_of_what_was_compared():
 def test_a_shut_market_is_not_sold_at_now():
     advice = advice_for(WEEKLY, storage=Storage.NONE)
     assert advice.headline.text == "Sell at Home on Sunday 7 July 2024, the first day that you can."
-    assert advice.now.costs["loss"] == round(20_000 * (1 - 0.9981**6))
+    assert advice.now.costs["loss"] == round(20_000 * (1 - 0.9978**6))
 
 
 def test_a_market_that_has_fallen_silent_is_given_no_day():

@@ -11,6 +11,7 @@ from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.season import Holding, advise_season
 from kalbhav.advice.season.costs import default_cost, settle_costs
 from kalbhav.advice.season.records import Call
+from kalbhav.advice.terms import Remarks, settle_terms
 from kalbhav.backtest.season import replay_season
 from kalbhav.names.staples import STAPLES, staple_of
 from kalbhav.season_outlook import PastYears, SeasonOutlook
@@ -113,6 +114,17 @@ def test_every_staple_has_every_cost_and_each_is_sourced_or_called_assumed():
         assert all(default_cost(staple, row["cost"]).figure >= 0 for row in rows)
     unsourced = [row for row in rows if float(row["figure"]) and not row["source"]]
     assert all(row["remark"].startswith("Assumed") for row in unsourced)
+
+
+@pytest.mark.parametrize("commodity", [*STAPLES, "Kapas", "Paddy(Common)", "Bengal Gram(Gram)(Whole)"])
+def test_a_crop_has_one_life_loss_and_flat_rent_for_a_month_and_for_a_season(commodity):
+    staple = staple_of(commodity)
+    lot = Lot(10, Storage.COLD if staple.name == "potato" else None)
+    month = settle_terms(lot, commodity, FEBRUARY, 30, Remarks())
+    season = settle_costs(staple, {"commodity": commodity, "state": None}, lot, Holding(), 2000, FEBRUARY, None)
+    assert month.last_day == next(each.figure for each in season.assumptions if each.code == "keeps_days")
+    assert month.daily_loss == pytest.approx(1 - season.kept(1), rel=0.1)
+    assert month.flat_fee == season.flat_rent
 
 
 def test_the_backtest_sells_at_later_quotes_and_decides_without_them():

@@ -61,6 +61,7 @@ SENTENCES: dict[str, str] = {
     Default.FLAT_FEE: "The cold store costs Rs {rupees} a quintal, however short the stay.",
     Default.FRESH_PRODUCE: "The produce was harvested today.",
     Default.STORAGE_LIFE: "{commodity} keeps {days} days there, by the shortest published figure.",
+    f"{Default.STORAGE_LIFE}.assumed": "{commodity} keeps {days} days there. That is an assumption.",
     Default.MEASURED_LOSS: "{commodity} loses {percent}% a day to drying and rot, as in a published trial.",
     Default.ASSUMED_LOSS: "{commodity} loses {percent}% a day to drying and rot. That is an assumption.",
     Default.WAITING_LOSS: "While a market is shut, the lot loses {percent}% a day. That is an assumption.",

@@ -1,4 +1,4 @@
-"""Published storage lives and costs, each with its source."""
+"""Storage lives, losses and costs, each with its source. The advice for 30 days and the season's both ask here."""
 
 import csv
 from functools import cache
@@ -8,6 +8,9 @@ from typing import NamedTuple
 from kalbhav.advice.lot import Storage
 from kalbhav.names.classes import commodity_class
 from kalbhav.names.spelling import plain, plain_state
+from kalbhav.names.staples import staple_of
+
+DAYS_A_MONTH = 365.25 / 12
 
 _DRY_CLASSES = ("cereal", "pulse", "oilseed", "spice", "sugar")
 # What the class of a crop does not tell.
@@ -21,13 +24,15 @@ _ANY_DRY_CROP = "any dry crop"
 
 
 class Keeping(NamedTuple):
-    """How a crop keeps in one kind of store. None is "not known"; losses are in percent a day."""
+    """How a crop keeps in one kind of store. None is "not known"."""
 
     days: int
     coldest_c: float | None
     warmest_c: float | None
-    drying_percent: float | None
-    rot_percent: float | None
+    drying_percent: float | None  # a day
+    monthly_loss_percent: float | None  # by drying and rot together
+    is_life_assumed: bool
+    is_loss_assumed: bool
     source: str | None
 
 
@@ -46,12 +51,15 @@ class Charges(NamedTuple):
 
 def is_dry(commodity: str) -> bool:
     """Whether it is sold dry, like grain, and so keeps for months and has other charges than fresh produce."""
+    if staple := staple_of(commodity):
+        return staple.dry
     return _IS_DRY.get(plain(commodity), commodity_class(commodity) in _DRY_CLASSES)
 
 
 def keeping(commodity: str, storage: Storage) -> Keeping | None:
-    own = _keepings().get((plain(commodity), storage))
-    return own or (_keepings().get((plain(_ANY_DRY_CROP), storage)) if is_dry(commodity) else None)
+    """The crop's own, or else its family's, or else that of any dry crop."""
+    names = [commodity, *(staple_of(commodity) or ()), *[_ANY_DRY_CROP] * is_dry(commodity)]
+    return next(filter(None, (_keepings().get((plain(name), storage)) for name in names)), None)
 
 
 @cache
@@ -77,8 +85,10 @@ def cost(name: str) -> Cost:
 def _keepings() -> dict[tuple[str, Storage], Keeping]:
     found: dict[tuple[str, Storage], Keeping] = {}
     for row in data_rows("storage.csv"):
-        coldest, warmest, drying, rot = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
-        figures = Keeping(int(row["keeps_days"]), coldest, warmest, drying, rot, row["source"] or None)
+        coldest, warmest, drying, loss = (float(row[name]) if row[name] else None for name in Keeping._fields[1:5])
+        life_assumed, loss_assumed = (name in row["assumed"].split("|") for name in ("life", "loss"))
+        days, source = int(row["keeps_days"]), row["source"] or None
+        figures = Keeping(days, coldest, warmest, drying, loss, life_assumed, loss_assumed, source)
         found |= {(plain(name), Storage(row["storage"])): figures for name in row["commodities"].split("|")}
     return found
 

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from kalbhav.advice.codes import Caution, Default, Fault
-from kalbhav.advice.figures import Keeping, charges, cost, is_dry, keeping
+from kalbhav.advice.figures import DAYS_A_MONTH, Keeping, charges, cost, keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.notes import AdviceError, Note, note
 from kalbhav.names.spelling import plain
@@ -18,7 +18,6 @@ TEMPERATURE_SLACK_C = 1.0
 # again to rot.
 _LIFETIME_LOSS_PERCENT = {Storage.AMBIENT: 5.0, Storage.COLD: 2.5}
 _WAITING_LOSS_PERCENT = 1.0
-_DRY_LOSS_PERCENT = 0.02  # a day
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,10 @@ def _days_left(lot: Lot, commodity: str, storage: Storage, remarks: Remarks) -> 
         remarks.caution(Caution.NO_STORAGE_FIGURE, commodity=commodity)
         return 0
     if figures and lot.keeps_days is None:
-        remarks.default(Default.STORAGE_LIFE, figures.source, commodity=commodity, days=life)
+        form = "assumed" if figures.is_life_assumed else None
+        remarks.defaults.append(
+            Note(Default.STORAGE_LIFE, {"commodity": commodity, "days": life}, figures.source, form)
+        )
     if lot.age_days is None:
         remarks.default(Default.FRESH_PRODUCE)
     days_left = max(int(life - (lot.age_days or 0)), 0)
@@ -167,7 +169,7 @@ def _loss_in_store(lot: Lot, commodity: str, storage: Storage, remarks: Remarks)
         return lot.loss_percent
     figures = keeping(commodity, storage)
     percent = _daily_loss(commodity, storage, lot.keeps_days)
-    if figures and figures.drying_percent and figures.rot_percent:
+    if figures and not figures.is_loss_assumed:
         remarks.default(Default.MEASURED_LOSS, figures.source, commodity=commodity, percent=percent)
     else:
         remarks.default(Default.ASSUMED_LOSS, commodity=commodity, percent=percent)
@@ -185,9 +187,12 @@ def _waiting_loss(lot: Lot, commodity: str, storage: Storage) -> float:
 
 def _daily_loss(commodity: str, storage: Storage, keeps_days: float | None) -> float:
     """Percent, for a crop whose life is known from a published figure or from `keeps_days`."""
-    if is_dry(commodity):
-        return _DRY_LOSS_PERCENT
     figures = keeping(commodity, storage)
-    drying, rot, days = (figures.drying_percent, figures.rot_percent, figures.days) if figures else (None, None, 1)
-    assumed = _LIFETIME_LOSS_PERCENT[storage] / (keeps_days or days)
-    return float(f"{(drying or assumed) + (rot or assumed):.2g}")
+    if figures and figures.monthly_loss_percent:
+        percent = 100 * (1 - (1 - figures.monthly_loss_percent / 100) ** (1 / DAYS_A_MONTH))
+    else:
+        drying, days = (figures.drying_percent, figures.days) if figures else (None, 1)
+        assumed = _LIFETIME_LOSS_PERCENT[storage] / (keeps_days or days)
+        percent = (drying or assumed) + assumed
+    # To the digits that a page shows.
+    return round(float(f"{percent:.2g}"), 3)

@@ -5,13 +5,12 @@ from datetime import date, timedelta
 from functools import cache
 
 from kalbhav.advice import vehicles
-from kalbhav.advice.figures import charges, data_rows
+from kalbhav.advice.figures import DAYS_A_MONTH, charges, cost, data_rows, keeping
 from kalbhav.advice.lot import Lot, Storage
 from kalbhav.advice.ranges import check_ranges
 from kalbhav.advice.season.records import Assumption, Call
 from kalbhav.names.staples import Staple, staple_of
 
-DAYS_A_MONTH = 365.25 / 12
 RABI_MONTHS = (4, 5, 6)  # of an onion's harvest. March's is late kharif, which does not keep
 LOADING_MONTHS = (1, 2, 3, 4)  # in which a cold store takes potatoes
 CLOSING = 10, 31  # the month and day on which its flat rent runs out
@@ -121,10 +120,9 @@ def settle_costs(
 
     loan = given_or(None, "pledge_percent") / 100 * min(price, support_price or price)
     is_pledged = holding.pledge_loan and loan > 0
+    last_day = today + timedelta(days=given_or(lot.keeps_days, "keeps_days") - (lot.age_days or 0))
     if staple.name == "potato" and lot.keeps_days is None:
-        last_day = date(today.year, *CLOSING)
-    else:
-        last_day = today + timedelta(days=given_or(lot.keeps_days, "keeps_days") - (lot.age_days or 0))
+        last_day = min(last_day, date(today.year, *CLOSING))
     cash_by = last_day if is_pledged else lot.cash_by or last_day
     commission, carriage = _selling(series, lot)
     return Costs(
@@ -148,11 +146,26 @@ def settle_costs(
 @cache
 def default_cost(staple: Staple, name: str) -> Assumption:
     """The crop's own, or else its family's, or else that of any crop."""
+    if name in (shared := _shared_with_daily_advice(staple)):
+        return shared[name]
     rows = {
         crop: row for row in data_rows("season_costs.csv") if row["cost"] == name for crop in row["crops"].split("|")
     }
     row = rows.get(staple.name) or rows.get(staple.family) or rows["any"]
     return Assumption(name, float(row["figure"]), row["source"] or None)
+
+
+def _shared_with_daily_advice(staple: Staple) -> dict[str, Assumption]:
+    """Only a potato is held in a cold store, whose rent is flat."""
+    is_potato = staple.name == "potato"
+    figures = keeping(staple.name, Storage.COLD if is_potato else Storage.AMBIENT)
+    assert figures and figures.monthly_loss_percent, "data/storage.csv covers every staple"
+    shared = {
+        "keeps_days": (figures.days, None if figures.is_life_assumed else figures.source),
+        "monthly_loss_percent": (figures.monthly_loss_percent, None if figures.is_loss_assumed else figures.source),
+        "flat_rent": cost("potato_store_fee") if is_potato else (0.0, None),
+    }
+    return {name: Assumption(name, *sourced) for name, sourced in shared.items()}
 
 
 def _selling(series: dict, lot: Lot) -> tuple[float, float]:

@@ -25,7 +25,7 @@ class Call(StrEnum):
 
 @dataclass(frozen=True)
 class Assumption:
-    code: str  # a cost in data/season_costs.csv
+    code: str  # as `costs.default_cost` names it
     figure: float
     source: str | None  # None for a figure that is only assumed
 
