@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kalbhav.evidence import Evidence
-from kalbhav.history.gaps import last_traded_day
 from kalbhav.history.trading_days import TRADING_DAY_CHANCE, opening_chances
 from kalbhav.outlook import Outlook
 from kalbhav.runtime.horizon import HORIZON, MEDIAN, NORMAL_QUANTILES
@@ -29,6 +28,10 @@ _RANKS = (np.arange(SCENARIOS) + 0.5) / SCENARIOS
 # Fixed draws, so that the same question always gets the same answer. Each day has every rank once.
 _OPENING_DRAWS = np.random.default_rng(0).permuted(np.tile(_RANKS, (_CALENDAR_DAYS, 1)), axis=1)
 _NORMAL_RANKS = np.array(list(map(NormalDist().inv_cdf, _RANKS)))
+# Where each rank lies among the published quantiles, and for the lowest ones how far beyond the first.
+_POSITION = np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, np.arange(len(NORMAL_QUANTILES)))
+_BELOW = np.minimum(_POSITION.astype(np.int64), len(NORMAL_QUANTILES) - 2)
+_BEYOND = _NORMAL_RANKS[_NORMAL_RANKS < NORMAL_QUANTILES[0]] / NORMAL_QUANTILES[0] - 1
 
 
 class Sales(NamedTuple):
@@ -85,14 +88,13 @@ class Futures:
     def scenarios(self, row: int) -> Scenarios:
         if row not in self._scenarios:
             evidence = self.outlook.evidence(row)
-            paths = _ladder(self.outlook.quantiles[row])
-            if evidence:
-                paths = np.take_along_axis(paths, _case_ranks(evidence), axis=1)
-            paths = paths[:, _heights(self._crops[row], self._labels[row])]
+            heights = _heights(self._crops[row], self._labels[row])
             chances = opening_chances(self.outlook.recent_prices[[row]], _CALENDAR_DAYS)[0]
             sale_day = next_open_day(chances[:, None] > _OPENING_DRAWS)[self._first : ADVICE_DAYS]
-            price = np.take_along_axis(paths, np.minimum(sale_day, ADVICE_DAYS - 1), axis=0)
-            sales = Sales(price, sale_day - np.arange(self._first, ADVICE_DAYS)[:, None])
+            first_rung = SCENARIOS * np.minimum(sale_day, ADVICE_DAYS - 1)
+            ranks = _case_ranks(evidence).take(first_rung + heights) if evidence else heights
+            price = _ladder(self.outlook.quantiles[row]).take(first_rung + ranks)
+            sales = Sales(price, (sale_day - np.arange(self._first, ADVICE_DAYS)[:, None]).astype(np.int16))
             self._scenarios[row] = Scenarios(sales, chances[self._first : ADVICE_DAYS], evidence is not None)
         return self._scenarios[row]
 
@@ -111,17 +113,19 @@ class Futures:
 
 def next_open_day(is_open: np.ndarray) -> np.ndarray:
     """(days, n): the first open day from each day on, or the number of days where there is none."""
-    days = np.where(is_open, np.arange(len(is_open))[:, None], len(is_open))
-    return np.minimum.accumulate(days[::-1], axis=0)[::-1]
+    days = len(is_open) - is_open * np.arange(len(is_open), 0, -1, dtype=np.int16)[:, None]
+    return np.minimum.accumulate(days[::-1], axis=0)[::-1].astype(np.int64)
 
 
 @lru_cache(maxsize=256)
 def _heights(crop: str, label: str) -> np.ndarray:
     """(futures,): which of a series' paths, counted from the lowest, each future gets."""
-    shared, own = (
-        np.random.default_rng(zlib.crc32(name.encode())).permutation(_NORMAL_RANKS) for name in (f"crop {crop}", label)
-    )
-    return (TOGETHER**0.5 * shared + (1 - TOGETHER) ** 0.5 * own).argsort().argsort()
+    return (TOGETHER**0.5 * _shuffled(f"crop {crop}") + (1 - TOGETHER) ** 0.5 * _shuffled(label)).argsort().argsort()
+
+
+@lru_cache(maxsize=256)
+def _shuffled(name: str) -> np.ndarray:
+    return np.random.default_rng(zlib.crc32(name.encode())).permutation(_NORMAL_RANKS)
 
 
 def _ladder(quantiles: np.ndarray) -> np.ndarray:
@@ -130,12 +134,10 @@ def _ladder(quantiles: np.ndarray) -> np.ndarray:
     No future lies above the forecast's range, so a wild case cannot lift a plan. Below it they fall on, so that a bad
     case is not made light of.
     """
-    position = np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, np.arange(len(NORMAL_QUANTILES)))
-    below = np.minimum(position.astype(np.int64), len(NORMAL_QUANTILES) - 2)
     quantiles = quantiles.astype(np.float64)
-    prices = quantiles[:, below] + (position - below) * np.diff(quantiles)[:, below]
-    beyond = np.maximum(_NORMAL_RANKS / NORMAL_QUANTILES[0] - 1, 0)
-    return prices * (quantiles[:, :1] / quantiles[:, MEDIAN, None]) ** beyond
+    prices = quantiles[:, _BELOW] + (_POSITION - _BELOW) * np.diff(quantiles)[:, _BELOW]
+    prices[:, : len(_BEYOND)] *= (quantiles[:, :1] / quantiles[:, MEDIAN, None]) ** _BEYOND
+    return prices
 
 
 def _case_ranks(evidence: Evidence) -> np.ndarray:
@@ -145,20 +147,21 @@ def _case_ranks(evidence: Evidence) -> np.ndarray:
     """
     moves = np.log(evidence.outcomes.T[evidence.source_days])
     traded = ~np.isnan(moves)
-    by_height = np.argsort(np.nansum(moves, axis=0) / np.maximum(traded.sum(axis=0), 1), kind="stable")
-    reached = (evidence.weights * traded.any(axis=0))[by_height].cumsum()
+    days_traded = traded.sum(axis=0)
+    by_height = np.argsort(np.nansum(moves, axis=0) / np.maximum(days_traded, 1), kind="stable")
+    reached = (evidence.weights * (days_traded > 0))[by_height].cumsum()
     drawn = by_height[reached.searchsorted(_RANKS * reached[-1])]
     # The futures' own order breaks the ties among copies of one case.
-    order = np.argsort(_fill_gaps(moves[:, drawn], traded[:, drawn]) + 1e-9 * _RANKS, axis=1)
+    order = np.argsort(moves.take(_nearest_traded(traded[:, drawn]) * moves.shape[1] + drawn) + 1e-9 * _RANKS, axis=1)
     ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, np.arange(SCENARIOS), axis=1)
+    ranks.put(order + SCENARIOS * np.arange(ADVICE_DAYS)[:, None], np.arange(SCENARIOS))
     return ranks
 
 
-def _fill_gaps(moves: np.ndarray, traded: np.ndarray) -> np.ndarray:
-    """A case's idle days say nothing of this market's, so each takes the case's nearest move, the earlier of two."""
-    day = np.arange(ADVICE_DAYS)[:, None]
-    before = last_traded_day(traded.T, never=-2 * ADVICE_DAYS).T
-    after = next_open_day(traded)
-    nearest = np.where((day - before <= after - day) | (after == ADVICE_DAYS), before, after)
-    return np.take_along_axis(moves, nearest, axis=0)
+def _nearest_traded(traded: np.ndarray) -> np.ndarray:
+    """A case's idle days say nothing of this market's, so each takes the case's nearest day, the earlier of two."""
+    day = np.arange(ADVICE_DAYS, dtype=np.int16)[:, None]
+    never = np.int16(2 * ADVICE_DAYS)
+    before = np.maximum.accumulate(traded * (day + never) - never, axis=0)
+    after = np.minimum.accumulate((traded * (day - never) + never)[::-1], axis=0)[::-1]
+    return np.where(day - before <= after - day, before, after).astype(np.int64)
