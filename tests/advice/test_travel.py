@@ -10,7 +10,8 @@ from kalbhav.advice import AdviceError, Lot, Storage, advise
 from kalbhav.advice.codes import Action, Caution, Item, Verdict
 from kalbhav.advice.policy import Policy
 from kalbhav.advice.scenarios import Futures
-from tests.advice.invented import Market, codes, elsewhere, outlook_of, values_of, wandering
+from kalbhav.cli.advice_text import advice_text
+from tests.advice.invented import Market, codes, drifting, elsewhere, outlook_of, values_of, wandering
 
 LOT = Lot(10, Storage.NONE, commission_percent=0)
 TRUSTING = Policy(forecast_error=0, waiting_error=0, gap_closing=0, gap_closing_daily=0)
@@ -39,6 +40,39 @@ def test_only_todays_departure_from_the_premium_counts_and_a_discount_counts_in_
     ]
     assert trip_to(elsewhere(price=2000, usual=1500)).action is Action.SELL_NOW
     assert trip_to(elsewhere(price=2400, usual=1500)).likely_gain == 4000 - FARE
+
+
+def test_the_premium_that_is_told_is_the_one_on_the_receipt():
+    rising = elsewhere(price=3000, usual=2400, cases=drifting(0.05), shut_on=(0,))
+    advice = trip_to(rising, Market(shut_on=(0,)))
+    assert values_of(advice.cautions, Caution.PAYS_A_PREMIUM)["rupees"] == 3150 / 6
+    assert advice.plan.receipt[1].rupees == -5250
+
+
+def test_a_market_that_always_pays_far_more_sells_another_grade():
+    shallots = elsewhere(price=6000, usual=4000)
+    advice = trip_to(shallots)
+    assert (advice.action, advice.candidates[0].ruled_out) == (Action.SELL_NOW, Verdict.UNLIKE_GRADE)
+    assert Caution.PAYS_A_PREMIUM in codes(advice.cautions)
+    assert trip_to(shallots, fetches_premium=True).action is Action.TRAVEL
+
+
+@pytest.mark.parametrize("label", ["Other", "Deshi"])
+def test_a_vague_label_matches_only_itself(label):
+    vague, named = Market(variety=label), Market(variety="Red")
+    assert trip_to(elsewhere(variety=label), vague).action is Action.TRAVEL
+    assert trip_to(elsewhere(variety="Red"), vague).candidates == []
+    assert trip_to(elsewhere(variety=label), named).candidates == []
+
+
+def test_a_frozen_price_is_warned_of_at_home_and_only_listed_elsewhere():
+    advice = trip_to(elsewhere(price=4000, usual=None, tonnes=2))
+    assert [each.values["market"] for each in advice.cautions if "market" in each.values] == ["Home"]
+    assert Caution.FROZEN_QUOTE in codes(advice.cautions)
+
+
+def test_a_receipt_counts_the_vehicles_that_its_freight_pays_for():
+    assert "Freight (65 km, 2 x pickup)" in advice_text(trip_to(elsewhere(), quintals=40))
 
 
 def test_the_premium_is_that_of_the_whole_year():

@@ -5,14 +5,14 @@ from math import isnan
 import numpy as np
 
 from kalbhav.advice import proceeds
-from kalbhav.advice.codes import Caution, Verdict
+from kalbhav.advice.codes import Caution, Item, Verdict
 from kalbhav.advice.comparison import Comparison
 from kalbhav.advice.results import Candidate, Plan
 from kalbhav.advice.scenarios import Futures
 from kalbhav.advice.standing import Standing
 from kalbhav.advice.terms import Remarks
 
-_NOT_TEMPTING = (Verdict.NOT_TRADING, Verdict.MARKET_TOO_SMALL, Verdict.UNLIKE_VARIETY)
+_NOT_TEMPTING = (Verdict.NOT_TRADING, Verdict.MARKET_TOO_SMALL, Verdict.UNLIKE_VARIETY, Verdict.PRICE_FROZEN)
 
 
 def list_candidates(
@@ -47,14 +47,16 @@ def remark_on_candidates(candidates: list[Candidate], plan: Plan, comparison: Co
     tempting = [each for each in candidates if each.net > plan.likely_net and each.ruled_out not in _NOT_TEMPTING]
     advised = [each for each in candidates if each.series_id == plan.series_id]
     for each in advised or [each for each in tempting if each.most_quintals == comparison.quintals][:1] or tempting[:1]:
-        market = each.market
+        market, premium = each.market, each.usual_premium or 0
+        if advised and not terms.fetches_premium:  # of the day of sale, as on the receipt
+            premium = round(
+                -sum(line.rupees for line in plan.receipt if line.code is Item.USUAL_PREMIUM) / plan.quintals
+            )
         if each.ruled_out is Verdict.TOO_LITTLE_HISTORY:
             remarks.caution(Caution.DEARER_BUT_UNKNOWN, market=market, km=each.km, rupees=round(each.last_price))
-        elif each.ruled_out is Verdict.PRICE_FROZEN:
-            remarks.caution(Caution.FROZEN_QUOTE, market=market)
-        elif (each.usual_premium or 0) > least_premium and (advised or not terms.fetches_premium):
+        elif premium > least_premium and (advised or not terms.fetches_premium):
             code = Caution.PREMIUM_COUNTED if terms.fetches_premium else Caution.PAYS_A_PREMIUM
-            remarks.caution(code, market=market, km=each.km, rupees=each.usual_premium)
+            remarks.caution(code, market=market, km=each.km, rupees=premium)
         if each.most_quintals == comparison.quintals:
             continue
         if each.usual_arrivals is not None:

@@ -24,6 +24,7 @@ class Verdict(StrEnum):
     TOO_LATE_FOR_CASH = auto()
     # These rule a market out before any plan for it is valued.
     UNLIKE_VARIETY = auto()
+    UNLIKE_GRADE = auto()
     NOT_TRADING = auto()
     TOO_LITTLE_HISTORY = auto()
     PRICE_FROZEN = auto()

@@ -51,6 +51,7 @@ SENTENCES: dict[str, str] = {
     Verdict.NOT_BACKED_BY_CASES: "no past cases behind it",
     Verdict.TOO_LATE_FOR_CASH: "too late for your money",
     Verdict.UNLIKE_VARIETY: "another variety",
+    Verdict.UNLIKE_GRADE: "always so much dearer that it must be another grade",
     Verdict.NOT_TRADING: "not likely to be open in time",
     Verdict.TOO_LITTLE_HISTORY: "too few past prices to judge",
     Verdict.PRICE_FROZEN: "its price has stood still for long",

@@ -52,6 +52,7 @@ class Standings:
         faults = {
             Verdict.UNLIKE_VARIETY: (variety != self._known[row][-1]) & (not believed),
             Verdict.NOT_TRADING: silent,
+            Verdict.UNLIKE_GRADE: (usual > 1 + policy.widest_gap) & (not believed),
             Verdict.TOO_LITTLE_HISTORY: np.isnan(usual) & (not believed),
             Verdict.PRICE_FROZEN: frozen & (not policy.as_reported),
             Verdict.MARKET_TOO_SMALL: load < min(quintals, _LEAST_LOAD_QUINTALS),

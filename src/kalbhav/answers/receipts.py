@@ -1,5 +1,6 @@
 """A lot's size and its receipt in words."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -70,7 +71,10 @@ def receipt_rows(language: Language, advice: Advice, place: Callable[[str], str]
         return f"{language.say('Likely price')}: {place(way.market)}, {language.day(way.day)}"
 
     trip = [language.say("{count} km", count=amount(plan.km, 0))] if plan.km else []
-    trip += [language.say(VEHICLE_NAMES[name]) for name in dict.fromkeys(plan.vehicles)]
+    trip += [
+        f"{count} × " * (count > 1) + language.say(VEHICLE_NAMES[name])
+        for name, count in Counter(plan.vehicles).items()
+    ]
     words = {item: (language.say(name), "") for item, name in COST_NAMES.items()} | {
         Item.SALE: (sale(plan.quintals, plan), likely_at(plan)),
         Item.REST_SALE: (sale(rest, now), likely_at(now)),

@@ -15,7 +15,7 @@ PLAIN_SIGNS = str.maketrans({"₹": "Rs ", "−": "-", "×": "x", "→": "->", "
 def advice_text(advice: Advice) -> str:
     # A note's own text gives dates with their year, which an earlier --origin needs.
     told = tell(Language(SOURCE_LANGUAGE), advice, {}, attrgetter("text"))
-    variety = f" ({advice.variety})" if advice.variety else ""
+    variety = f" ({advice.variety})" if advice.variety not in (None, "", advice.commodity) else ""
     sums = [(f"{row.label} ({row.detail})" if row.detail else row.label, rupees(row.rupees)) for row in told.receipt]
     sums += [(figure.label, figure.text) for figure in told.figures]
     sums = [(label.translate(PLAIN_SIGNS), figure.translate(PLAIN_SIGNS)) for label, figure in sums]
