@@ -12,7 +12,8 @@ from kalbhav.runtime.home import Home
 from kalbhav.service.publishing import publish
 from kalbhav.sources.simulator import simulate
 
-KOLAR = ("advise", "--market", "kolar", "--commodity", "tomato", "--quintals", 10)
+ANY_CROP = ("advise", "--market", "kolar", "--quintals", 10)
+KOLAR = (*ANY_CROP, "--commodity", "tomato")
 SIZES = {"markets": 7, "commodities": 2, "days": 200}
 
 
@@ -70,7 +71,7 @@ def test_chana_means_the_common_gram_and_not_kabuli(kalbhav, home):
     quotes = simulate(**SIZES, last_day=date(2024, 7, 10)).filter(commodity="Tomato")
     Archive(home).add(quotes.with_columns(commodity=pl.lit("Kabuli Chana(Chickpeas-White)")))
     Archive(home).add(quotes.with_columns(commodity=pl.lit("Bengal Gram(Gram)(Whole)")).filter(market="Kolar"))
-    assert kalbhav(*KOLAR, "--commodity", "chana", "--json").json["commodity"].startswith("Bengal Gram")
+    assert kalbhav(*ANY_CROP, "--commodity", "chana", "--json").json["commodity"].startswith("Bengal Gram")
 
 
 def test_the_release_is_used_until_the_archive_moves_on(kalbhav, home):
@@ -96,7 +97,7 @@ def test_the_release_is_used_until_the_archive_moves_on(kalbhav, home):
     ],
 )
 def test_a_faulty_question_gets_one_clear_message(kalbhav, options, message):
-    result = kalbhav(*KOLAR, *options.split(), "--json", expect=1)
+    result = kalbhav(*(ANY_CROP if "--commodity" in options else KOLAR), *options.split(), "--json", expect=1)
     assert message in result.err
     assert result.out == ""
 
@@ -151,7 +152,8 @@ def test_advice_on_old_prices_says_so_right_under_its_answer(kalbhav, monkeypatc
     lots = tmp_path / "lots.csv"
     lots.write_text("farmer,commodity,quintals\nAsha,Tomato,12\n", encoding="utf-8")
     for command in (KOLAR, ("room", lots, "--market", "kolar", "--capacity", 15, "--temperature", 10)):
-        _, simulated, old, *_ = kalbhav(*command).out.splitlines()
+        lines = [line.strip(" -") for line in kalbhav(*command).out.splitlines()]
+        _, simulated, old, *_ = (line for line in lines if line not in ("", "Take care:"))
         assert simulated.startswith("SIMULATED")
         assert "prices from before Thursday 11 July 2024" in old
 

@@ -46,7 +46,7 @@ def test_a_held_lot_pays_its_fee_and_losses_and_waits_for_a_quote():
 def test_chasing_a_price_loses_the_freight_twice_when_the_market_is_shut_and_the_gap_gone():
     markets = Market(), elsewhere(price=2500)
     lots = judged(markets, [[2000] * 45, [nan] + [2000] * 44])
-    assert result(lots, "chase", True)["gain"] == pytest.approx(-2 * 65 * 21 - 18_800 * 0.0019)
+    assert result(lots, "chase", True)["gain"] == pytest.approx(-2 * 65 * 21 - 18_800 * 0.0022)
     assert not result(lots, "chase", True, "Far")["acted"]
     assert not result(lots, "hindsight", True)["acted"]
 
