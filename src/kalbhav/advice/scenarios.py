@@ -31,7 +31,7 @@ _NORMAL_RANKS = np.array(list(map(NormalDist().inv_cdf, _RANKS)))
 # Where each rank lies among the published quantiles, and for the lowest ones how far beyond the first.
 _POSITION = np.interp(_NORMAL_RANKS, NORMAL_QUANTILES, np.arange(len(NORMAL_QUANTILES)))
 _BELOW = np.minimum(_POSITION.astype(np.int64), len(NORMAL_QUANTILES) - 2)
-_BEYOND = _NORMAL_RANKS[_NORMAL_RANKS < NORMAL_QUANTILES[0]] / NORMAL_QUANTILES[0] - 1
+_BEYOND = _NORMAL_RANKS[_POSITION == 0] / NORMAL_QUANTILES[0] - 1
 
 
 class Sales(NamedTuple):

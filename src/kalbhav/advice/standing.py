@@ -41,7 +41,7 @@ class Standings:
 
     def of(self, row: int, reach: Reach, quintals: float, policy: Policy) -> Standing:
         terms, rows = self._terms, reach.rows
-        self._learn(np.append(row, rows))
+        self.learn(np.append(row, rows))
         arrivals, commission, frozen, silent, variety = (
             np.array(column)[1:] for column in zip(*(self._known[each] for each in (row, *rows.tolist())), strict=True)
         )
@@ -52,17 +52,18 @@ class Standings:
         faults = {
             Verdict.UNLIKE_VARIETY: (variety != self._known[row][-1]) & (not believed),
             Verdict.NOT_TRADING: silent,
-            Verdict.UNLIKE_GRADE: (usual > 1 + policy.widest_gap) & (not believed),
             Verdict.TOO_LITTLE_HISTORY: np.isnan(usual) & (not believed),
             Verdict.PRICE_FROZEN: frozen & (not policy.as_reported),
             Verdict.MARKET_TOO_SMALL: load < min(quintals, _LEAST_LOAD_QUINTALS),
+            Verdict.UNLIKE_GRADE: (usual > 1 + policy.widest_gap) & (not believed),
         }
         first_fault = np.array([*faults.values(), np.ones(len(rows), bool)]).argmax(axis=0)
         ruled_out = np.array([*faults, None], object)[first_fault]
         credited = np.ones(len(rows)) if believed else premium.credited_share(usual)
         return Standing(rows, reach.km, usual, credited, commission, arrivals, load, ruled_out)
 
-    def _learn(self, rows: np.ndarray) -> None:
+    def learn(self, rows: np.ndarray) -> None:
+        """Many series at once cost little more than one."""
         new = np.array([row for row in rows.tolist() if row not in self._known], np.int64)
         if not len(new):
             return

@@ -46,7 +46,7 @@ class Judge:
     """For one crop under one set of terms. `recent` marks the series that were quoted in the week before."""
 
     def __init__(self, adviser: Adviser, sales: Sales, recent: np.ndarray, quintals: float, policy: Policy) -> None:
-        self._adviser, self._terms, self._sales = adviser, adviser.terms, sales
+        self.adviser, self._terms, self._sales = adviser, adviser.terms, sales
         self._recent, self._quintals, self._policy = recent, quintals, policy
         self._last_day = min(self._terms.last_day, ADVICE_DAYS - 1)
         self._last_price = adviser.futures.outlook.series["last_price"].to_numpy()
@@ -58,7 +58,7 @@ class Judge:
     def results(self, row: int, like: Reach, every: Reach) -> Iterator[tuple[bool, str, Result]]:
         """Whether travel was allowed, the strategy and its result. `like` are the markets of the lot's variety."""
         home = _Place(row, 0.0, 1.0, self._terms.commission)
-        standing = self._adviser.standings.of(row, like, self._quintals, self._policy)
+        standing = self.adviser.standings.of(row, like, self._quintals, self._policy)
         stays = self._advised(row, NOWHERE, self._policy)
         goes = self._advised(row, like, self._policy) if standing.usable.any() else stays
         believes = self._advised(row, every, replace(self._policy, as_reported=True)) if len(every.rows) else stays
@@ -69,7 +69,7 @@ class Judge:
         yield True, CHASE, self._chased(row, standing)
 
     def _advised(self, row: int, reach: Reach, policy: Policy) -> Result:
-        comparison = self._adviser.compare(row, self._quintals, policy, reach)
+        comparison = self.adviser.compare(row, self._quintals, policy, reach)
         if (choice := comparison.choose()) is None:
             return Result()
         outlet = comparison.outlets[choice.outlet]

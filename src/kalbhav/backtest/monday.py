@@ -69,6 +69,7 @@ def judge_monday(
         for scale in cost_scales:
             terms = lot_terms(commodity, futures, scale, state)
             judge = judges.setdefault(terms, Judge(Adviser(futures, terms), sales, recent, quintals, policy))
+            judge.adviser.standings.learn(np.unique(np.hstack([rows, *(every.rows for _, every in reaches)])))
             for row, (like, every) in zip(rows, reaches, strict=True):
                 for travel, strategy, result in judge.results(row, like, every):
                     results.append((row, scale, travel, strategy, judge.value(row), *result))
