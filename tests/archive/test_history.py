@@ -132,15 +132,16 @@ def test_corrected_coordinates_take_effect(archive, home):
     assert archive.history().series["latitude"][0] == 13.5
 
 
-def test_reading_a_history_loads_no_heavy_library(archive, home):
+def test_reading_a_history_loads_no_heavy_library_and_no_table_of_towns(archive, home):
     archive.add(daily([900]))
     archive.history()
     script = (
         "import sys, pathlib, kalbhav.archive, kalbhav.runtime.home;"
         "kalbhav.archive.Archive(kalbhav.runtime.home.Home(pathlib.Path(sys.argv[1]))).history().panel('Tomato').price;"
-        "print({'numba', 'scipy', 'pandas', 'pyarrow', 'joblib', 'filelock', 'kalbhav.places'} & set(sys.modules))"
+        "print({'numba', 'scipy', 'pandas', 'pyarrow', 'joblib', 'filelock'} & set(sys.modules),"
+        "kalbhav.places.gazetteer.table.cache_info().currsize)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, home.root], text=True).strip() == "set()"
+    assert subprocess.check_output([sys.executable, "-c", script, home.root], text=True).strip() == "set() 0"
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ def test_explain_gives_the_heaviest_cases_or_says_that_there_are_none(kalbhav, t
 
 
 def test_a_damaged_model_is_named_and_training_mends_it(kalbhav, home, trained):
-    next(home.models.rglob("forest.npz")).write_bytes(b"x")
+    next(home.models.rglob("layers.npz")).write_bytes(b"x")
     assert "kalbhav train" in kalbhav("forecast", *KOLAR, expect=1).err
     kalbhav("train", *SET_QUICK)
     kalbhav("forecast", *KOLAR)

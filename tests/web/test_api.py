@@ -20,8 +20,8 @@ def get(client, path, status=200):
 def test_openapi_lists_every_route_and_none_changes_anything(client):
     paths = client.get("/openapi.json").json()["paths"]
 
-    names = ("markets", "commodities", "prices", "forecasts", "season", "evidence", "advice", "track-record")
-    assert set(paths) == {"/healthz", *(f"/api/v1/{name}" for name in names)}
+    names = "markets commodities prices forecasts season overview evidence advice track-record"
+    assert set(paths) == {"/healthz", *(f"/api/v1/{name}" for name in names.split())}
     assert all(list(methods) == ["get"] for methods in paths.values())
 
 
