@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from kalbhav.answers.regional import all_regional, movers, regional
+from kalbhav.answers.regional import Move, all_regional, movers, regional
 from kalbhav.forecasting.common_price import middle_mean
 from kalbhav.forecasting.regional import groups, make_regional
 from kalbhav.release.folder import read_release, write_release
@@ -94,15 +94,23 @@ def test_forecast_moves_as_its_markets_are_forecast_to():
     assert month.direction == "up"
 
 
+@pytest.mark.parametrize(
+    ("compared", "agreeing", "opposing", "is_broad"),
+    [(500, 290, 120, True), (500, 240, 10, False), (5, 4, 0, True), (5, 4, 1, False), (4, 4, 0, False)],
+)
+def test_a_move_is_broad_if_most_markets_made_it_and_not_by_chance(compared, agreeing, opposing, is_broad):
+    assert Move(7, 0.1, "up", compared, agreeing, opposing).is_broad == is_broad
+
+
 def test_only_broad_and_large_moves_are_listed():
-    half = markets(ending_in(1.6, 5), commodity="Garlic")[:4] + markets(commodity="Garlic")[4:]
+    few = markets(ending_in(1.6, 5), commodity="Garlic")[:3] + markets(commodity="Garlic")[3:]
     parts = [
         *markets(ending_in(1.1, 5)),
         *markets(ending_in(1.3, 5), commodity="Tomato"),
         *markets(ending_in(0.8, 5), commodity="Potato"),
         *markets(ending_in(1.03, 5), commodity="Wheat"),
         *markets(ending_in(2, 5), LEVELS[:4], commodity="Beans"),
-        *half,
+        *few,
     ]
     listed = movers(list(all_regional(forecast(parts)[1])))
     names = {way: [one.commodity for one in moving] for way, moving in listed.items()}

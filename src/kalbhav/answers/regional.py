@@ -15,8 +15,7 @@ from kalbhav.answers.language.numbers import grouped
 from kalbhav.regional import RegionalPrices
 from kalbhav.runtime.horizon import MEDIAN, QUANTILE_COLUMNS
 
-# A move is broad if this share of at least this many markets made it.
-BROAD_SHARE, BROAD_MARKETS = 2 / 3, 5
+BROAD_MARKETS = 5
 LISTED_MOVE = 0.05
 _LABELS = ("commodity_key", "commodity", "state", "markets", "states", "last_day")
 
@@ -28,10 +27,14 @@ class Move:
     direction: Direction
     markets_compared: int  # that had a price both then and now
     markets_agreeing: int  # of those, that moved the same way by over 2%
+    markets_opposing: int
 
     @property
     def is_broad(self) -> bool:
-        return self.markets_compared >= BROAD_MARKETS and self.markets_agreeing >= BROAD_SHARE * self.markets_compared
+        """Most markets made it, and they outnumber those that went the other way by two standard errors of chance."""
+        agreeing, opposing = self.markets_agreeing, self.markets_opposing
+        is_most = self.markets_compared >= BROAD_MARKETS and 2 * agreeing > self.markets_compared
+        return is_most and agreeing - opposing >= 2 * math.sqrt(agreeing + opposing)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -157,6 +160,7 @@ def _move_document(move: Move) -> dict[str, Any]:
         "direction": move.direction,
         "markets_compared": move.markets_compared,
         "markets_agreeing": move.markets_agreeing,
+        "markets_opposing": move.markets_opposing,
         "broad": move.is_broad,
     }
 
@@ -183,8 +187,9 @@ def _regional(prices: RegionalPrices, row: int) -> Regional:
     def move(days: int) -> Move | None:
         if math.isnan(before := float(past[-1 - days])):
             return None
-        agreeing = about[f"rose_{days}" if price > before else f"fell_{days}"]
-        return Move(days, price / before - 1, direction(price, before), about[f"compared_{days}"], agreeing)
+        ways = ("rose", "fell") if price > before else ("fell", "rose")
+        counts = (about[f"{count}_{days}"] for count in ("compared", *ways))
+        return Move(days, price / before - 1, direction(price, before), *counts)
 
     labels = {name: about[name] for name in _LABELS}
     arrays = {"past": past, "quantiles": prices.quantiles[row]}

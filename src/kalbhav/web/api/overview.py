@@ -20,7 +20,8 @@ class RegionalMove(BaseModel):
     direction: Direction
     markets_compared: int
     markets_agreeing: int = Field(description="Those that moved the same way by over 2%.")
-    broad: bool = Field(description="Two thirds of five or more markets agree.")
+    markets_opposing: int
+    broad: bool = Field(description="Most of five or more markets agree, and by more than chance would give.")
 
 
 class RegionalDay(BaseModel):
