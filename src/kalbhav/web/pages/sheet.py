@@ -19,8 +19,9 @@ from kalbhav.web.pages.finding import found
 from kalbhav.web.rendering import Page, Renderer
 
 _WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_TABLE_POINTS = 640  # of an A4 page's height, less the title and the notes
-_SIZES = (10, 9, 8, 7, 6)  # sheet.css has a rule for each
+_TABLE_POINTS = 665  # of an A4 page's height, less the title and the notes
+# A line's height in ems at each size in points, for which sheet.css has a rule. Larger type wraps more.
+_LINE_EMS = {10: 4.6, 9: 3.8, 8: 3.1, 7: 2.5, 6: 2.5}
 
 
 def sheet(catalog: Catalog, watchlist: Sequence[Watched], today: date) -> Page:
@@ -44,5 +45,6 @@ def sheet_file(made: Sheet, language: Language) -> bytes:
 
 def _points(made: Sheet) -> int:
     """The largest type in which the table fits one printed page. Each part's height is in ems."""
-    ems = 4 + 2.5 * len(made.lines) + 1.8 * len(made.crops) + 2 * len(made.alerts)
-    return next((size for size in _SIZES if size * ems <= _TABLE_POINTS), _SIZES[-1])
+    others = 4 + 1.8 * len(made.crops) + 2 * len(made.alerts)
+    fitting = (size for size, ems in _LINE_EMS.items() if size * (others + ems * len(made.lines)) <= _TABLE_POINTS)
+    return max(fitting, default=min(_LINE_EMS))
