@@ -12,8 +12,8 @@ from kalbhav.runtime.home import Home
 from kalbhav.service.publishing import publish
 from kalbhav.sources.simulator import simulate
 
-ANY_CROP = ("advise", "--market", "kolar", "--quintals", 10)
-KOLAR = (*ANY_CROP, "--commodity", "tomato")
+KOLAR = ("advise", "--market", "kolar", "--commodity", "tomato", "--quintals", 10)
+ANY_CROP = (*KOLAR[:3], *KOLAR[5:])
 SIZES = {"markets": 7, "commodities": 2, "days": 200}
 
 

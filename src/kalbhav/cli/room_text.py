@@ -1,13 +1,15 @@
 """A room's or a trip's plan as text for a terminal."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from kalbhav.advice.lot_list.matching import LeftOut
 from kalbhav.answers.cooperative.told import Card, Fact, Teller, Told
 from kalbhav.answers.language.catalogs import SOURCE_LANGUAGE, Language
 from kalbhav.cli.advice_text import PLAIN_SIGNS
 
-ENGLISH = Teller(Language(SOURCE_LANGUAGE))
+# A note's own text gives dates with their year, without which prices of long ago would pass for recent.
+ENGLISH = Teller(Language(SOURCE_LANGUAGE), word=attrgetter("text"))
 
 
 def plan_text(told: Told, left_out: Sequence[LeftOut]) -> str:

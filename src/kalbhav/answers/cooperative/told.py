@@ -1,6 +1,6 @@
 """A plan as plain text in one language, and the parts of it that a room and a trip share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -45,10 +45,12 @@ class Told:
 class Teller:
     language: Language
     spellings: Mapping[str, Locality] = field(default_factory=dict)  # of each market's town
+    word: Callable[[Note], str] | None = None  # spells a note, where the language's own way will not do
 
     def note(self, note: Note) -> str:
         crops = ", ".join(map(self.crop, note.values.get("crops", ())))
-        return f"{crops}: " * bool(crops) + in_words(self.language, note, self.spellings)
+        sentence = self.word(note) if self.word else in_words(self.language, note, self.spellings)
+        return f"{crops}: " * bool(crops) + sentence
 
     def notes(self, notes: Iterable[Note]) -> list[str]:
         return list(map(self.note, notes))
