@@ -49,11 +49,12 @@ def test_forecast_gives_trading_days_arrivals_and_the_nearest_markets_first(clie
     assert "Banki" not in text
 
 
-def test_unknown_arrivals_and_place_are_left_out(client):
+def test_unknown_arrivals_and_distances_are_left_out(client):
     text = shown(parsed(client.get("/en/forecast/nashik_onion.html")))
 
     assert "Arrivals" not in text
-    assert "Nearby" not in text
+    assert "Malur Same district" in text
+    assert " km" not in text
 
 
 def test_page_names_the_most_traded_variety_and_links_to_the_other(client, village_home):

@@ -88,7 +88,8 @@ def test_a_folder_that_is_not_ours_to_change_is_left_as_it_is(kalbhav, home, tmp
 def test_only_the_chosen_state_is_written(village_home, tmp_path):
     write_site(village_home, tmp_path, ["or"], states=["odisha"])
 
-    assert {path.stem for path in (tmp_path / "or/forecast").iterdir()} == {"banki_onion", "banki-onion-local"}
+    written = {path.stem for path in (tmp_path / "or/forecast").iterdir()}
+    assert written == {"banki_onion", "banki-onion-local", "banki_pyaz"}  # the last leads on from a former name
 
 
 def test_no_release_or_an_unknown_name_gets_the_way_out(kalbhav, home, tmp_path):

@@ -22,4 +22,4 @@ def credit(simulated: bool, say: Callable[..., str] = str.format) -> str:
             _("Source: {sites}. Licence: {licence}.", **_NAMES),
             _("Weather, if used: {weather}.", **_NAMES),
         ]
-    return " ".join([*sentences, _("Places: GeoNames (CC BY 4.0).")])
+    return " ".join([*sentences, _("Places: GeoNames (CC BY 4.0) and India Post.")])

@@ -135,7 +135,8 @@ def backtest(
         list[int], typer.Option("--year", min=1990, max=2200, help="From its 1 June on. May be repeated.")
     ],
     commodities: Annotated[
-        list[str] | None, typer.Option("--commodity", help="May be repeated. By default tomato, onion and potato.")
+        list[str] | None,
+        typer.Option("--commodity", metavar="NAME", help="May be repeated. By default tomato, onion and potato."),
     ] = None,
     cost_scales: Annotated[
         list[float] | None,

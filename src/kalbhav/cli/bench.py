@@ -196,7 +196,9 @@ def report(
     root: Root,
     out: Annotated[Path, typer.Argument(help="The HTML page to write.")],
     submission: Annotated[list[Path] | None, typer.Option(help="More forecasts to compare. May be repeated.")] = None,
-    name: Annotated[list[str] | None, typer.Option(help="A name for each submission, in the same order.")] = None,
+    name: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name for each submission, in the same order.")
+    ] = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="MODEL", help="The model to measure skill against. Default: chronos2.")
     ] = None,

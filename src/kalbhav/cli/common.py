@@ -32,11 +32,16 @@ def date_option(description: str) -> Any:
     return typer.Option(parser=parse_date, metavar="DATE", help=description)
 
 
-Markets = Annotated[list[str] | None, typer.Option("--market", help="A market's name, or part of it. May be repeated.")]
-Commodities = Annotated[
-    list[str] | None, typer.Option("--commodity", help="A commodity's name, or part of it. May be repeated.")
+Markets = Annotated[
+    list[str] | None, typer.Option("--market", metavar="NAME", help="A market's name, or part of it. May be repeated.")
 ]
-States = Annotated[list[str] | None, typer.Option("--state", help="Only this state's markets. May be repeated.")]
+Commodities = Annotated[
+    list[str] | None,
+    typer.Option("--commodity", metavar="NAME", help="A commodity's name, or part of it. May be repeated."),
+]
+States = Annotated[
+    list[str] | None, typer.Option("--state", metavar="NAME", help="Only this state's markets. May be repeated.")
+]
 State = Annotated[str | None, typer.Option(help="The market's state, where its name is not enough.")]
 Variety = Annotated[str | None, typer.Option(help="One variety of the commodity.")]
 Origin = Annotated[date | None, date_option("The first forecast day. By default, the day after the newest quote.")]

@@ -27,7 +27,7 @@ _MOST_SKIPPED = 5
 def heading(outlook: Outlook) -> str:
     text = f"Forecast from {outlook.origin} by {outlook.model}, in Rs per {shared_unit(outlook)}."
     if outlook.starter:
-        text += "\nThis is the starter model. `kalbhav train` and the nightly run try this archive's own against it."
+        text += "\n`kalbhav train` and the nightly run try this archive's own model against the starter model."
     return f"{SIMULATED_NOTICE}\n{text}" if outlook.simulated else text
 
 

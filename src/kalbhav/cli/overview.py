@@ -12,9 +12,9 @@ app = typer.Typer()
 def overview(
     context: typer.Context,
     commodity: Annotated[
-        list[str] | None, typer.Option(help="A crop, for its price in each state. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="A crop, for its price in each state. May be repeated.")
     ] = None,
-    state: Annotated[list[str] | None, typer.Option(help="A state, or India. May be repeated.")] = None,
+    state: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A state, or India. May be repeated.")] = None,
     origin: Origin = None,
     history_days: Annotated[int, typer.Option(min=0, max=730, help="How many days of past prices --json gives.")] = 30,
     as_json: AsJson = False,

@@ -12,7 +12,9 @@ app = typer.Typer()
 @app.command()
 def places(
     context: typer.Context,
-    market: Annotated[list[str] | None, typer.Option(help="Only names that hold this. May be repeated.")] = None,
+    market: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only names that hold this. May be repeated.")
+    ] = None,
     state: States = None,
     rough: Annotated[bool, typer.Option("--rough", help="Only those whose point is rough or missing.")] = False,
     out: Annotated[

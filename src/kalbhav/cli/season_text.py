@@ -23,6 +23,7 @@ from kalbhav.sources.support_prices import SupportPrices
 
 _ENGLISH = Language(SOURCE_LANGUAGE)
 _MOST_IN_FULL = 8
+_PRICES = ("Last quote", "Needed", "Likely")
 _MOST_IN_BRIEF = 40
 
 
@@ -50,7 +51,7 @@ def _in_full(season: SeasonOutlook, row: int, support_prices: SupportPrices) -> 
         | {"Past years with a rise": f"{month.years_higher} of {years}"}
         for month in months_ahead(season, row)
     ]
-    return "\n".join([*lines, text_table(pl.DataFrame(months))])
+    return "\n".join([*lines, text_table(pl.DataFrame(months), rupees=_PRICES)])
 
 
 def _in_brief(season: SeasonOutlook) -> str:
@@ -64,7 +65,7 @@ def _in_brief(season: SeasonOutlook) -> str:
         lines.append({"Series": series_title(series), "Last quote": round(series["last_price"])} | ahead)
     left_out = len(season.series) - len(lines)
     more = f"\n... and {left_out:,} more. Choose with --market and --commodity, or write all with --out."
-    return text_table(pl.DataFrame(lines)) + (more if left_out else "")
+    return text_table(pl.DataFrame(lines), rupees=_PRICES) + (more if left_out else "")
 
 
 def _years(season: SeasonOutlook, brief: bool) -> Iterator[str]:
@@ -107,7 +108,7 @@ def with_season_text(advice: Advice, within_a_month: str) -> str:
             | {"Past years that beat it": f"{stay.years_beaten} of {len(advice.season.years)}"}
             for stay in advice.season.stays
         ]
-        lines += [text_table(pl.DataFrame(months)), "For these months we took, and options can change:"]
+        lines += [text_table(pl.DataFrame(months), rupees=_PRICES), "For these months we took, and options can change:"]
         lines += [f"  - {label}: {figure}" for label, figure, _ in words.assumptions]
     text = "\n".join(lines).translate(PLAIN_SIGNS)
     if words.comes_first:

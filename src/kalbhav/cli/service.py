@@ -10,8 +10,10 @@ from kalbhav.runtime.home import Home
 
 app = typer.Typer()
 
-States = Annotated[list[str] | None, typer.Option("--state", help="A state to fetch. May be repeated.")]
-Commodities = Annotated[list[str] | None, typer.Option("--commodity", help="A commodity to fetch. May be repeated.")]
+States = Annotated[list[str] | None, typer.Option("--state", metavar="NAME", help="A state to fetch. May be repeated.")]
+Commodities = Annotated[
+    list[str] | None, typer.Option("--commodity", metavar="NAME", help="A commodity to fetch. May be repeated.")
+]
 
 
 @app.command()

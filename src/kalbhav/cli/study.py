@@ -15,7 +15,8 @@ def study(
     context: typer.Context,
     out: Annotated[Path, typer.Argument(dir_okay=False, help="The report to write.")] = Path("study.html"),
     commodity: Annotated[
-        list[str] | None, typer.Option(help="May be repeated. By default, the six with the most markets.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="May be repeated. By default, the six with the most markets."),
     ] = None,
     markets: Annotated[
         str | None, typer.Option(metavar="N|all", help="How many of each commodity's markets to test.")

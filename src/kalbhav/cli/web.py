@@ -35,9 +35,13 @@ def serve(
 def site(
     context: typer.Context,
     out: Annotated[Path, typer.Argument(file_okay=False, help="The folder to write.")],
-    language: Annotated[list[str] | None, typer.Option(help="Only this language, such as hi. May be repeated.")] = None,
-    state: Annotated[list[str] | None, typer.Option(help="Only this state. May be repeated.")] = None,
-    commodity: Annotated[list[str] | None, typer.Option(help="Only this commodity. May be repeated.")] = None,
+    language: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this language, such as hi. May be repeated.")
+    ] = None,
+    state: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this state. May be repeated.")] = None,
+    commodity: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this commodity. May be repeated.")
+    ] = None,
 ) -> None:
     """Write the read-only pages for any static host."""
     from kalbhav.web.site import write_site
