@@ -115,6 +115,17 @@ def test_the_search_matches_a_plain_sort(count):
     assert found[np.argsort(-times)[:5]].tolist() == order[:5].tolist()
 
 
+@pytest.mark.parametrize("count", [1, 240, 241, 513, 16_384])
+def test_the_smallest_keys_are_found_however_they_lie(count):
+    random = np.random.default_rng(0)
+    rising = np.sort(random.choice(2**32, count, replace=False)).astype(np.uint32)
+    in_few_lanes = rising[np.argsort(np.argsort(np.arange(count) % 512, kind="stable"))]
+    for keys in (rising, rising[::-1], random.permutation(rising), in_few_lanes):
+        found = np.empty(min(count, 240), np.uint32)
+        likeness._smallest(keys.copy(), found)
+        assert sorted(found) == rising[:240].tolist()
+
+
 def test_a_rare_commodity_is_drawn_in_full():
     rows = simulated_rows(commodities=2, days=300).filter(
         (pl.col("commodity") == "Tomato") | (pl.col("market") == "Puri")

@@ -13,6 +13,7 @@ from kalbhav.models.analog.moments import shrunk_mean
 _WINDOW_BITS, SORTING_AXIS = 14, 1
 _WINDOW = 1 << _WINDOW_BITS
 _CASES = 240
+_LANES = 512  # at least _CASES
 # How many times the nearest cases count; the others count once.
 _REPEATS = np.array([8, 7, 6, 5, 4, *[3] * 10, *[2] * 35])
 SLOTS = _CASES + int((_REPEATS - 1).sum())
@@ -70,16 +71,69 @@ class Pool(NamedTuple):
 
     def nearest(self, wanted: np.ndarray, states: np.ndarray) -> np.ndarray:
         """(wanted, SLOTS): the cases nearest to each place, each as often as it counts, padded with -1."""
-        keys, count = np.empty(min(_WINDOW, len(self.cases)), np.uint32), min(_CASES, len(self.cases))
+        window = min(_WINDOW, len(self.cases))
         ends = (np.searchsorted(self.places[SORTING_AXIS], wanted[:, SORTING_AXIS], side) for side in ("left", "right"))
-        firsts = np.clip((sum(ends) - len(keys)) // 2, 0, len(self.cases) - len(keys))
-        ranked = np.empty((len(wanted), count), np.uint32)
-        for row, (first, place, state) in enumerate(zip(firsts, wanted, states, strict=True)):
-            _rank(self.places, self.handicaps, self.states, first, place, state, keys)
-            keys.partition(count - 1)
-            ranked[row] = keys[:count]
+        firsts = np.clip((sum(ends) - window) // 2, 0, len(self.cases) - window)
+        ranked = _search(self.places, self.handicaps, self.states, firsts, wanted, states, window)
         ranked.sort()
         return _slots(firsts[:, None] + ranked % _WINDOW, self.cases, self.series, self.days)
+
+
+@njit(cache=True, nogil=True)
+def _search(
+    places: np.ndarray,
+    handicaps: np.ndarray,
+    states: np.ndarray,
+    firsts: np.ndarray,
+    wanted: np.ndarray,
+    wanted_states: np.ndarray,
+    window: int,
+) -> np.ndarray:
+    keys, ranked = np.empty(window, np.uint32), np.empty((len(wanted), min(_CASES, window)), np.uint32)
+    for row in range(len(wanted)):
+        _rank(places, handicaps, states, firsts[row], wanted[row], wanted_states[row], keys)
+        _smallest(keys, ranked[row])
+    return ranked
+
+
+@njit(cache=True, nogil=True)
+def _smallest(keys: np.ndarray, found: np.ndarray) -> None:
+    """Fill `found` with the smallest of the distinct keys, in any order, and spoil the keys.
+
+    Each lane's least key is a different one, so those give a bound that few others pass. That is far quicker than a
+    partition of them all.
+    """
+    least = keys[:_LANES].copy()
+    for start in range(_LANES, len(keys), _LANES):
+        piece = keys[start : start + _LANES]
+        for lane in range(len(piece)):
+            least[lane] = min(least[lane], piece[lane])
+    passed = _keep_up_to(keys, _nth_smallest(least, len(found)))
+    _keep_up_to(passed, _nth_smallest(passed, len(found)))
+    for slot in range(len(found)):
+        found[slot] = keys[slot]
+
+
+@njit(cache=True, nogil=True)
+def _nth_smallest(keys: np.ndarray, rank: int) -> np.uint32:
+    """Counting from 1. It settles one bit at a time, which vectorises and has no branch to mispredict."""
+    value = np.uint32(0)
+    for bit in range(31, -1, -1):
+        trial, below = np.uint32(value | 1 << bit), 0
+        for slot in range(len(keys)):
+            below += keys[slot] < trial
+        value = trial if below < rank else value
+    return value
+
+
+@njit(cache=True, nogil=True)
+def _keep_up_to(keys: np.ndarray, bound: np.uint32) -> np.ndarray:
+    """Move those keys to the front, and return them."""
+    kept = np.uint64(0)
+    for key in keys:
+        keys[kept] = key
+        kept += np.uint64(key <= bound)
+    return keys[: np.int64(kept)]
 
 
 @njit(cache=True, nogil=True)
