@@ -1,6 +1,7 @@
 """The one way to split work: on the cluster if one is in use, and otherwise in threads."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -40,11 +41,21 @@ def map_jobs(
     """
     if len(items) <= 1:
         return map(job, items)
-    if not shared and (cluster := current_cluster()):
+    if shared:
+        results = _in_threads(job, items)
+    elif cluster := current_cluster():
         results = cluster.map(job, items)
     else:
         from joblib import Parallel, delayed
 
-        run = Parallel(n_jobs=-1, backend="threading" if shared else None, prefer="threads", return_as="generator")
+        run = Parallel(n_jobs=-1, prefer="threads", return_as="generator")
         results = run(delayed(job)(item) for item in items)
     return track(results, description, len(items)) if description else results
+
+
+def _in_threads(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """joblib looks for results only every 10 ms, which is as long as some of a forecast's steps take."""
+    from joblib import cpu_count
+
+    with ThreadPoolExecutor(cpu_count()) as threads:
+        yield from threads.map(job, items)
