@@ -24,7 +24,8 @@ def test_hostile_names_stay_text_on_every_page(serve):
         HOSTILE
     )
     for page in pages.values():
-        assert all(re.fullmatch(r"[./]*static/\w+\.js\?\S+", each.get("src", "")) for each in page.xpath("//script"))
+        for script in page.xpath("//script"):
+            assert re.fullmatch(r"(http://testserver/|[./]+)static/\w+\.js\?\w+", script.get("src", ""))
 
 
 @given(st.text() | st.sampled_from(HOSTILE))
