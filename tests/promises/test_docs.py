@@ -20,6 +20,7 @@ from tests.service.conftest import services  # noqa: F401  Keeps every client on
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OWN_FILE = "report.csv"  # which the README's reader downloads
 # These never end, call services, download weights or take minutes. They are parsed here, and run by their own tests.
 ONLY_PARSED = re.compile(
     r" (serve|demo|fetch|check-services|study|backtest|--cluster)\b|--model (chronos2|timesfm25|tirex|ensemble|rfnn)"
@@ -53,6 +54,8 @@ def data(real_data, tmp_path_factory):
     for name, wanted in kept.items():
         prices = pl.read_parquet(real_data / "prices" / f"{name}.parquet")
         prices.filter(wanted, pl.col("date").dt.year() >= 2018).write_parquet(cut / "prices" / f"{name}.parquet")
+    spring = pl.read_parquet(real_data / "prices" / "national-2026-spring.parquet")
+    spring.filter(pl.col("market").is_in(["Lasalgaon", "Yeola"]), commodity="Onion").write_csv(cut / OWN_FILE)
     return cut
 
 
@@ -68,6 +71,7 @@ def stocked_home(data, tmp_path_factory):
 def test_a_pages_commands_work(page, kalbhav, home, data, stocked_home, tmp_path, monkeypatch):
     if not any(line.startswith("kalbhav import") for line in commands_of(page)):
         shutil.copytree(stocked_home.root, home.root)
+    shutil.copy(data / OWN_FILE, tmp_path)
     monkeypatch.chdir(tmp_path)
     for line in commands_of(page):
         program, *arguments = shlex.split(line.replace("$DATA", data.as_posix()), comments=True)
