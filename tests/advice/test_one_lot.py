@@ -111,7 +111,7 @@ def test_days_on_which_no_case_traded_take_the_nearest_price():
         Market("Far", 4000, km_north=20, variety="Other"),
         Market("Far", 4000, km_north=20, variety="Deshi"),
         Market("Far", 4000, km_north=20, commodity="Garlic"),
-        Market("Far", 4000, km_north=101),
+        Market("Far", 4000, km_north=151),
         Market("Far", 4000, km_north=None),
         Market("Home", 4000, variety="Other"),
     ],

@@ -27,7 +27,7 @@ def test_a_receipt_is_the_quantity_times_the_likely_price_less_each_cost():
         Item.COMMISSION: round(-25_800 * kept * 0.05),
         Item.STORAGE: -10 * 2 * 29,
         Item.FREIGHT: -500,
-        Item.ALLOWANCE: round(-25_800 * kept * 0.95 * 0.029),
+        Item.ALLOWANCE: round(-25_800 * kept * 0.95 * 29 * 0.00075),
     }
     assert advice.plan.likely_net - advice.now.likely_net == advice.likely_gain
 

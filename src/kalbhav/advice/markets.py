@@ -12,7 +12,7 @@ from kalbhav.advice.terms import Remarks
 from kalbhav.names.spelling import plain
 from kalbhav.places import distances_km
 
-DEFAULT_RADIUS_KM = 100.0
+DEFAULT_RADIUS_KM = 150.0
 ROAD_FACTOR = 1.3
 _SHORTEST_TRIP_KM = 10.0  # as between two yards of one town
 _SAME_LABEL = {"deshi": "desi", "others": "other"}

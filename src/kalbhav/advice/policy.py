@@ -14,10 +14,10 @@ class Policy:
     least_gain: float = 0.02  # of the value of what is stored or moved
     most_chance_worse: float = 0.3
     forecast_error: float = 0.015  # the error of a plan's expected value, as a share of its spread
-    gap_closing: float = 0.1  # the share of another market's lead that is gone on arrival
+    gap_closing: float = 0.05  # the share of another market's lead that is gone on arrival
     gap_closing_daily: float = 0.02  # and this much more for each day of age of the older market's last quote
     widest_gap: float = 0.5  # of the own price; a lead beyond this more likely means another grade or unit
-    waiting_error: float = 0.001  # of the price, for each day of waiting: forecasts of a rise tend to be too high
+    waiting_error: float = 0.00075  # of the price, for each day of waiting: forecasts of a rise tend to be too high
     least_trip_gain: float = 300.0  # rupees, for the day that a trip takes
     # Believe every quote, whatever the market's premium, variety or size. Only for the backtest's upper bound.
     as_reported: bool = False

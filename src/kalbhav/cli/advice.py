@@ -63,7 +63,7 @@ def advise(
         typer.Option("--candidate", metavar="MARKET[=KM]", help="Another market you could go to. May be repeated."),
     ] = None,
     radius: Annotated[
-        _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 100; 0 for no travel.")
+        _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 150; 0 for no travel.")
     ] = None,
     freight: Annotated[_Figure, typer.Option(metavar="RS", help="A quintal a km. By default a vehicle's fare.")] = None,
     fetches_premium: Annotated[

@@ -91,7 +91,7 @@ def trip(
     market: Annotated[str, typer.Option(help="The members' own market, where the vehicle starts.")],
     state: State = None,
     radius: Annotated[
-        _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 100.")
+        _Figure, typer.Option(metavar="KM", help="Compare the markets this near. By default 150.")
     ] = None,
     freight: Annotated[
         _Figure, typer.Option(metavar="RS", help="A quintal a km. By default the fare of the vehicle that is needed.")
