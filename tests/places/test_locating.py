@@ -31,6 +31,9 @@ def located(*places, corrections=None):
         (("Maharashtra", "Nashik", "Kalvan"), (20.49, 74.02), "town"),
         (("Madhya Pradesh", "Neemuch", "Neemuch"), (24.46, 74.87), "town"),
         (("Karnataka", "Bangalore", "Ramanagara"), (12.72, 77.28), "town"),
+        (("Haryana", "Rohtak", "Meham APMC"), (28.97, 76.3), "town"),
+        (("Gujarat", "Surat", "Mahuva"), (21.02, 73.15), "guess"),  # and not its large namesake across the gulf
+        (("Maharashtra", "Pune", "Indapur"), (18.11, 75.03), "town"),  # as far from the seat, but its office agrees
         (("Gujarat", "Patan", "Patan"), (23.85, 72.13), "town"),
         (("Maharashtra", "Yavatmal", "Nowhere Much, Dist Yeotmal"), (20.39, 78.13), "district"),
         (("Karnataka", "Bangalore", "Binny Mill (F&V), Bangalore"), BENGALURU, "town"),

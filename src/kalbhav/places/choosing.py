@@ -8,8 +8,8 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from kalbhav.names.aliases import shipped_aliases
-from kalbhav.names.towns import name_parts, name_words, outline, sound, town_parts
-from kalbhav.places.gazetteer import SHORTEST_OUTLINE, Area, Gazetteer, Town, gazetteer_of, state_key
+from kalbhav.names.towns import name_parts, name_words, outline, plain, sound, town_parts
+from kalbhav.places.gazetteer import SHORTEST_OUTLINE, Area, Gazetteer, Town, gazetteer_of, state_key, table
 
 BY_TOWN = "town"
 BY_GUESS = "guess"  # a town that the name may mean, but so may another
@@ -18,6 +18,7 @@ BY_DISTRICT = "district"
 SAME_PLACE_KM = 10
 # A town of the right name further than this from the district's seat is a namesake. Looser matches must be nearer.
 _SAME_NAME_KM, _ALIKE_NAME_KM = 160, 90
+_FAR_KM = 100  # from the seat, beyond most districts
 _AGREEING_KM = 20  # a town and its post office, whose point is often only its PIN code's
 _SUB_YARD_KM = 130
 _LARGE_TOWN = 20_000  # which no office of the same name unseats
@@ -51,8 +52,14 @@ def keys_of(state: str | None, market: str) -> list[str]:
 
 
 def _other_keys(state: str | None, label: str) -> list[str]:
-    """The town in each of the market's other published names."""
-    return _published().get(_root(state or "", label), [])
+    """The town in each of the market's other published names, and as the gazetteers spell it."""
+    respelt = _respelt().get((state_key(state or ""), *town_parts(label)[:1]), [])
+    return [*_published().get(_root(state or "", label), []), *respelt]
+
+
+@cache
+def _respelt() -> dict[tuple[str, ...], list[str]]:
+    return {(state, town_parts(market)[0]): [plain(town)] for state, market, town in table("town_spellings.csv").rows()}
 
 
 @cache
@@ -109,6 +116,8 @@ def _spelt_so(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:
     if town and area.seat is None:
         rivals = (other for other in alike[2] if other.km_to(town) > _AGREEING_KM)
         return Match(town, BY_GUESS if any(2 * other.population > town.population for other in rivals) else BY_TOWN)
+    if town and _is_namesake(town, offices, area):
+        return Match((in_town or own or [town])[0], BY_GUESS)
     if town and not in_town:
         return Match(town, BY_TOWN)
     if not (chosen := in_town or own or offices):
@@ -120,6 +129,13 @@ def _spelt_so(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:
     if agreed := next(chain(beside, large), None):
         return Match(agreed, BY_TOWN)
     return Match(chosen[0], BY_GUESS) if town else _one_of(chosen)
+
+
+def _is_namesake(town: Town, offices: list[Town], area: Area) -> bool:
+    """Far from the seat, with an office of that name elsewhere in the district or none to vouch for the town."""
+    own = [office for office in offices if office.district == area.postal_name]
+    is_far = area.seat is not None and town.km_to(area.seat) > _FAR_KM
+    return is_far and all(town.km_to(office) > _AGREEING_KM for office in own or offices)
 
 
 def _spelt_alike(gazetteer: Gazetteer, key: str, area: Area) -> Match | None:

@@ -15,7 +15,7 @@ from kalbhav.runtime.stored import replacing
 
 _PLACE = list(NAME_COLUMNS)
 _SCHEMA = pl.Schema({name: SERIES_SCHEMA[name] for name in (*_PLACE, "latitude", "longitude", "rough_point")})
-_MAKER = f"kalbhav {__version__}, gazetteer 4"  # raise the number when a market would be placed otherwise
+_MAKER = f"kalbhav {__version__}, gazetteer 5"  # raise the number when a market would be placed otherwise
 
 
 def with_coordinates(markets: pl.DataFrame, corrections: Path, cache: Path) -> pl.DataFrame:
