@@ -27,6 +27,7 @@ QUINTAL = "quintal"
 DATA_GOV_IN = "data.gov.in"
 AGMARKNET = "agmarknet"
 FILE = "file"
+UNNAMED = "Unnamed"  # the state, market or commodity of a frame that gives none
 SIMULATED = "simulated"
 MIDPOINT = "midpoint"  # a file's rows whose modal is only halfway between their bounds
 # In order of precedence. Any other name, such as "survey", marks quotes from outside Agmarknet.

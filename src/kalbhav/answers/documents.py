@@ -15,6 +15,7 @@ from kalbhav.answers.reasons import reason_sentence, reasons_of
 from kalbhav.evidence import Case, Evidence
 from kalbhav.names.price_units import unit_of
 from kalbhav.outlook import Outlook, why_skipped
+from kalbhav.quotes import UNNAMED
 from kalbhav.runtime.horizon import QUANTILES
 
 LABELS = ("series_id", "state", "district", "market", "commodity", "variety")
@@ -22,7 +23,8 @@ LABELS = ("series_id", "state", "district", "market", "commodity", "variety")
 
 def series_title(series: dict[str, Any]) -> str:
     variety = f" ({series['variety']})" if series["variety"] else ""
-    return f"{series['commodity']}{variety} at {series['market']}, {series['state']}"
+    place = ", ".join(name for name in (series["market"], series["state"]) if name != UNNAMED)
+    return f"{series['commodity']}{variety}" + (f" at {place}" if place else "")
 
 
 def skipped_series(outlook: Outlook, wanted: pl.DataFrame) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from kalbhav.archive.identity import identify, names_in
 from kalbhav.forecasting.choosing import chosen_series
 from kalbhav.history import History
 from kalbhav.names.aliases import shipped_aliases
+from kalbhav.quotes import UNNAMED
 from kalbhav.runtime.errors import KalbhavError
 from kalbhav.runtime.home import Home
 from kalbhav.sources.files import read_quotes
@@ -23,7 +24,6 @@ from kalbhav.tables.dates import INDIA
 
 Names = str | Iterable[str] | None
 
-UNNAMED = "Unnamed"  # the state, market or commodity of a frame that gives none
 _SERIES_NAMED = 3
 
 
