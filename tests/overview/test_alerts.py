@@ -48,10 +48,15 @@ def test_likely_move_is_told_in_tenths_with_a_reason_that_backs_it():
     assert across_state(expecting(0.8, 1.2)) == []
 
 
-def test_likely_move_and_its_coming_are_one_episode():
-    (before,), (after,) = across_state(expecting(0.9, 1.7)), across_state(expecting(0.9, 1.7, ending_in(1.3, 10)))
-    assert before.key == after.key
-    assert "rose 30%" in after.sentence(Language("en"))
+@pytest.mark.parametrize(("comes_on", "expected"), [(0, [0]), (14, [0]), (15, [0, 15])])
+def test_likely_move_and_its_coming_are_one_episode_within_the_warnings_two_weeks(comes_on, expected):
+    likely, come = across_state(expecting(0.9, 1.7)), across_state(expecting(0.9, 1.7, ending_in(1.3, 10)))
+    assert ["rose 30%" in alert.sentence(Language("en")) for alert in come] == [True]
+    record, sent = {}, []
+    for day in range(60):
+        new, record = unannounced(come if comes_on <= day < 40 else likely, record, ORIGIN + timedelta(days=day))
+        sent += [day] * len(new)
+    assert sent == expected
 
 
 def test_move_of_a_few_markets_is_no_alert(home):

@@ -68,8 +68,13 @@ class _AcrossState:
 
     @property
     def key(self) -> str:
-        """The same for a move that is likely and for one that has come, which are one episode."""
-        return f"move {self.way} {self.prices.commodity_key} {self.prices.state}"
+        return self.keys[isinstance(self, Moved)]
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        """Of this move as likely and as come. Telling either tells both, since they are one episode."""
+        move = f"{self.way} {self.prices.commodity_key} {self.prices.state}"
+        return f"likely {move}", f"moved {move}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +122,10 @@ class Crossed:
     def key(self) -> str:
         return f"limit {self.way} {self.limit:g} {self.listing.market.key} {self.listing.crop.key}"
 
+    @property
+    def keys(self) -> tuple[str]:
+        return (self.key,)
+
     def sentence(self, language: Language) -> str:
         listing = self.listing
         return language.say(
@@ -158,7 +167,10 @@ def unannounced(
     """The alerts that start an episode, and the record to give next time: the last origin at which each key held."""
     open_episodes = {key: day for key, day in last_held.items() if 0 <= (origin - day).days <= QUIET_DAYS}
     new = [alert for alert in holding if alert.key not in open_episodes]
-    return new, open_episodes | {alert.key: origin for alert in holding}
+    # A warning speaks for its own two weeks, however long it lingers. A move that comes after those is news.
+    lingering = [alert for alert in holding if isinstance(alert, Likely) and alert.key in open_episodes]
+    held = [key for alert in holding for key in ([alert.key] if alert in lingering else alert.keys)]
+    return new, open_episodes | dict.fromkeys(held, origin)
 
 
 def sharp_ratio(commodity: str, way: Way) -> float:

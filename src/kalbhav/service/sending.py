@@ -112,7 +112,7 @@ def _compose(delivery: Delivery, sheet: Sheet, language: Language, recipient: Re
     if new:
         words = Words(replace(sheet, alerts=new), language)
         delivery.waiting = _messages(words, words.alerts_title, alert_paragraphs(words), recipient)
-        delivery.waiting[-1].announces = [alert.key for alert in new]
+        delivery.waiting[-1].announces = [key for alert in new for key in alert.keys]
     words = Words(replace(sheet, alerts=[]), language)
     delivery.waiting += _messages(words, words.title, paragraphs(words), recipient)
 
