@@ -1,18 +1,22 @@
 """Bring each language's messages.po into step with the templates and the code. New messages are left empty.
 
-Usage: python scripts/update_catalogs.py
+Usage: python scripts/update_catalogs.py [FOLDER]
+
+FOLDER is a home's `locale`, whose corrections then become the shipped translations.
 """
 
+import sys
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
-from babel.messages.pofile import read_po, write_po
 
 import kalbhav
 from kalbhav.advice.codes import Fault, Verdict
 from kalbhav.advice.english import SENTENCES
-from kalbhav.answers.language.catalogs import LANGUAGES, SHIPPED, SOURCE_LANGUAGE
+from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
+from kalbhav.answers.language.review import CATALOGS, shipped_catalog
+from kalbhav.names.po_files import open_catalog, read_catalogs, revise_catalog, write_catalog
 
 TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
 _TEMPLATES = "**/templates/*.html"
@@ -34,25 +38,19 @@ def extract_messages() -> dict[str | tuple[str, ...], list[str]]:
     return used
 
 
-def read_catalog(path: Path) -> Catalog:
-    return read_po(path.read_text(encoding="utf-8").splitlines())
-
-
-def write_catalog(path: Path, catalog: Catalog) -> None:
-    with path.open("wb") as file:
-        write_po(file, catalog, width=0, ignore_obsolete=True)
-
-
-def main() -> None:
+def main(corrections: Path | None = None) -> None:
     template = Catalog()
     for message, paths in extract_messages().items():
         template.add(message, locations=[(path, None) for path in dict.fromkeys(paths)])
     for code in TRANSLATED:
-        path = SHIPPED / code / "messages.po"
-        catalog = read_catalog(path)
+        path = shipped_catalog(code, "sentence")
+        catalog = open_catalog(path)
         catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
         write_catalog(path, catalog)
+        for kind, name in CATALOGS.items():
+            if corrections and (corrected := read_catalogs([corrections / code / name])):
+                revise_catalog(shipped_catalog(code, kind), corrected, adding=kind != "sentence")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(Path, sys.argv[1:]))

@@ -11,7 +11,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from kalbhav.answers.language.catalogs import Language
+from kalbhav.answers.language.catalogs import LANGUAGES, Language
 from kalbhav.runtime.clock import INDIA
 from kalbhav.service.publishing import publish
 from kalbhav.web.site import write_site
@@ -207,6 +207,23 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_phone(phone, a
         serious = [each for each in violations if each["impact"] in ("serious", "critical")]
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_every_language_is_two_taps_away_on_the_narrowest_phone_without_script(phone, address):
+    page = phone(java_script_enabled=False)
+    page.set_viewport_size({"width": 320, "height": 568})
+    page.goto(f"{address}en/index.html")
+    assert page.locator(".languages a:visible").count() == len(LANGUAGES)
+
+    page.goto(f"{address}en/forecast/{ONION}")
+    for code in LANGUAGES:
+        page.locator("header summary").click()
+        link = page.locator(f".languages [lang={code}]")
+        box = link.bounding_box()
+        assert min(box["width"], box["height"]) >= 44, code
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, code
+        link.click()
+        expect(page).to_have_url(f"{address}{code}/forecast/{ONION}")
 
 
 def test_the_app_is_installable(phone, address):

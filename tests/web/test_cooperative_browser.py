@@ -48,12 +48,16 @@ def test_a_room_is_filled_on_real_prices_and_the_lots_are_never_lost(onion_home,
             with page.expect_navigation():
                 page.locator(button).click()
 
+        def switch(code):
+            page.locator("header summary").click()
+            submit(f".languages [lang={code}]")
+
         page.goto(f"{address}en/search.html?q=pimpalgaon")
         page.locator("main a[href^=market]").first.click()
         page.get_by_role("link", name="Plan a cold room").first.click()
         lots.fill(LOTS)
-        submit(".languages [lang=mr]")
-        submit(".languages [lang=en]")
+        switch("mr")
+        switch("en")
         for name, value in {
             "capacity": "45",
             "room_temperature": "0",
@@ -61,7 +65,7 @@ def test_a_room_is_filled_on_real_prices_and_the_lots_are_never_lost(onion_home,
             "chance_worse_percent": "45",
         }.items():
             page.fill(f"#{name}", value)
-        page.locator("summary").click()
+        page.locator("main summary").click()
         page.fill("#risk_percent", "40")
 
         page.set_input_files("#file", {"name": "a.csv", "mimeType": "", "buffer": b"x" * 20 * guards.LARGEST_BODY})
@@ -75,7 +79,7 @@ def test_a_room_is_filled_on_real_prices_and_the_lots_are_never_lost(onion_home,
         assert "Store 45 quintals. The room has space for 45." in answer.inner_text()
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
-        submit(".languages [lang=hi]")
+        switch("hi")
         lots.fill("changed since")
         with page.expect_download() as download:
             page.locator("a[download]").click()

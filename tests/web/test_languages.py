@@ -9,11 +9,11 @@ from kalbhav.answers.language import numbers
 from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
 from kalbhav.names.languages import SHIPPED_NAMES
 from kalbhav.names.local import Locality
-from kalbhav.names.po_files import forms
-from kalbhav.names.sounds import skeleton, spoken_words
+from kalbhav.names.po_files import forms, open_catalog
+from kalbhav.names.sounds import skeleton, spoken_words, written
 from kalbhav.names.transliteration import BLOCKS, script_of, transliterate
 from kalbhav.runtime.errors import KalbhavError
-from scripts.update_catalogs import TRANSLATED, extract_messages, read_catalog
+from scripts.update_catalogs import TRANSLATED, extract_messages
 from tests.web.sites import client_of, crawl, parsed, shown
 
 # The language switch, a licence, file formats, and the names of a table's columns.
@@ -30,7 +30,7 @@ def messages():
 
 def entries(code, name):
     folder = SHIPPED if name == "messages.po" else SHIPPED_NAMES
-    catalog = read_catalog(folder / code / name)
+    catalog = open_catalog(folder / code / name)
     return dict(form for entry in catalog if entry.id and not entry.fuzzy for form in forms(entry))
 
 
@@ -39,7 +39,7 @@ def test_every_message_in_the_templates_and_code_is_translated_with_its_placehol
     translations = entries(code, "messages.po")
 
     assert {"Last price", "How much do you have?", "Sell now at {market}."} <= set(messages)
-    assert [message for message in messages if not translations.get(message)] == [], "see docs/web.md"
+    assert [message for message in messages if not translations.get(message)] == [], "see docs/languages.md"
     assert set(translations) == set(messages), "run scripts/update_catalogs.py"
     assert [message for message in messages if placeholders(message) != placeholders(translations[message])] == []
 
@@ -89,7 +89,16 @@ def test_nearly_all_real_quotes_are_of_crops_in_the_catalog_and_all_states_are(r
 
 
 @pytest.mark.parametrize(
-    ("code", "state"), [("kn", "Karnataka"), ("mr", "Maharashtra"), ("or", "Odisha"), ("ta", "Tamil Nadu")]
+    ("code", "state"),
+    [
+        ("kn", "Karnataka"),
+        ("mr", "Maharashtra"),
+        ("or", "Odisha"),
+        ("ta", "Tamil Nadu"),
+        ("te", "Telangana"),
+        ("gu", "Gujarat"),
+        ("pa", "Punjab"),
+    ],
 )
 def test_a_language_has_every_district_of_its_own_state_as_it_is_spelled_today(real_data, code, state):
     quotes = pl.read_parquet(real_data / "prices" / "national-2026-july.parquet", columns=["state", "district"])
@@ -97,7 +106,7 @@ def test_a_language_has_every_district_of_its_own_state_as_it_is_spelled_today(r
     places = Language(code).places
 
     assert len(districts) > 20
-    assert [name for name in districts if not places.knows(name)] == []
+    assert [name for name in districts if not places.given(name, state)] == []
 
 
 @pytest.mark.parametrize(
@@ -105,7 +114,7 @@ def test_a_language_has_every_district_of_its_own_state_as_it_is_spelled_today(r
     [
         ("hi-IN,hi;q=0.9,en;q=0.8", "hi"),
         ("en;q=0.5, TA-in; q=0.8", "ta"),
-        ("bn,or;q=0.2", "or"),
+        ("ur,or;q=0.2", "or"),
         ("mr;q=0,kn;q=x", "default"),
         ("", "default"),
     ],
@@ -175,16 +184,41 @@ def test_geonames_spelling_is_used_only_where_it_sounds_like_the_name():
 
 @given(st.from_regex("[A-Za-z]{1,14}", fullmatch=True), st.sampled_from(list(BLOCKS)))
 def test_any_word_is_written_wholly_in_assigned_letters_of_the_script(word, script):
-    written = transliterate(word, script)
+    spelt = transliterate(word, script)
 
-    assert written.isprintable()
-    assert set(map(script_of, written)) == {script}
+    assert spelt.isprintable()
+    assert set(map(script_of, spelt)) == {script}
+
+
+@pytest.mark.parametrize(
+    ("word", "script", "spelt"),
+    [
+        ("Kannur", "Malayalam", "കന്നൂർ"),
+        ("Ambala", "Gurmukhi", "ਅੰਬਾਲਾ"),
+        ("Patti", "Gurmukhi", "ਪੱਟੀ"),
+        ("Navsari", "Bengali", "নবসারি"),
+        ("Karnal", "Telugu", "కర్నాల్"),
+        ("Rampur", "Gujarati", "રામપુર"),
+    ],
+)
+def test_a_name_follows_the_habits_of_its_script(word, script, spelt):
+    assert transliterate(word, script) == spelt
+
+
+@pytest.mark.parametrize(("one", "other"), [("കണ്ണൂർ", "കണ്ണൂര്\u200d"), ("ਪੱਟੀ", "ਪਟੀ"), ("ਸੰਗਰੂਰ", "ਸਂਗਰੂਰ")])
+def test_two_keyboards_spellings_are_one_name(one, other):
+    assert written(one) == written(other)
 
 
 @pytest.mark.parametrize(
     "spellings",
     [
-        ("Lasalgaon", "लासलगाव", "लासलगांव", "ಲಾಸಲ್‌ಗಾಂವ್"),
+        ("Lasalgaon", "लासलगाव", "लासलगांव", "ಲಾಸಲ್‌ಗಾಂವ್", "લાસલગાંવ", "లాసల్‌గావ్", "ലാസൽഗാവ്"),
+        ("Kottayam", "കോട്ടയം"),
+        ("Attingal", "ആറ്റിങ്ങൽ"),
+        ("Sangrur", "ਸੰਗਰੂਰ"),
+        ("Patti", "ਪੱਟੀ"),
+        ("Medinipur", "মেদিনীপুর"),
         ("Cuttack", "कटक", "କଟକ", "கட்டக்"),
         ("Dindigul", "திண்டிகுல்", "डिंडीगुल"),
     ],
@@ -193,14 +227,30 @@ def test_spellings_of_a_name_in_any_script_share_a_skeleton(spellings):
     assert len({skeleton(*spoken_words(spelling)) for spelling in spellings}) == 1
 
 
-@pytest.mark.parametrize("text", ["Kolar", "kol", "Kolaar", "कोलार", "କୋଲାର", "ಕೋಲಾರ", "கோலார்"])
+@pytest.mark.parametrize(
+    "text", ["Kolar", "kol", "Kolaar", "कोलार", "କୋଲାର", "ಕೋಲಾರ", "கோலார்", "కోలార్", "കോലാർ", "કોલાર", "ਕੋਲਾਰ", "কোলার"]
+)
 def test_search_finds_a_market_in_any_script(client, text):
     links = parsed(client.get("/en/search.html", params={"q": text})).xpath("//main//a/@href")
 
     assert links[0] == "market/kolar.html"
 
 
-@pytest.mark.parametrize("text", ["malur onion", "प्याज मालूर", "ಮಾಲೂರು ಈರುಳ್ಳಿ", "வெங்காயம் malur", "कांदा मालुर"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "malur onion",
+        "प्याज मालूर",
+        "ಮಾಲೂರು ಈರುಳ್ಳಿ",
+        "வெங்காயம் malur",
+        "कांदा मालुर",
+        "మాలూరు మార్కెట్ ఉల్లి ధర",
+        "മാലൂർ ഉള്ളി വില",
+        "માલુર યાર્ડ ડુંગળીના ભાવ",
+        "ਮਾਲੂਰ ਮੰਡੀ ਗੰਢੇ ਦਾ ਭਾਅ",
+        "মালুর বাজারে পেঁয়াজের দাম",
+    ],
+)
 def test_search_for_a_market_and_a_crop_leads_to_the_forecast(client, text):
     links = parsed(client.get("/en/search.html", params={"q": text})).xpath("//main//a/@href")
 

@@ -22,6 +22,7 @@ from kalbhav.cli import (
     season,
     service,
     study,
+    translations,
     undoing,
     watch,
     web,
@@ -61,6 +62,7 @@ for commands in (
     watch,
     service,
     web,
+    translations,
     bench,
     study,
 ):

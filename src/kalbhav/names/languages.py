@@ -16,6 +16,11 @@ LANGUAGES: dict[str, tuple[str, Script | None]] = {
     "mr": ("मराठी", "Devanagari"),
     "kn": ("ಕನ್ನಡ", "Kannada"),
     "ta": ("தமிழ்", "Tamil"),
+    "te": ("తెలుగు", "Telugu"),
+    "ml": ("മലയാളം", "Malayalam"),
+    "gu": ("ગુજરાતી", "Gujarati"),
+    "pa": ("ਪੰਜਾਬੀ", "Gurmukhi"),
+    "bn": ("বাংলা", "Bengali"),
 }
 
 

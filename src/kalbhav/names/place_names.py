@@ -24,6 +24,16 @@ def speaks(state: str, code: str) -> bool:
     return (_state(state), code) in _state_languages()
 
 
+def names_at_home(code: str) -> Iterator[tuple[str, str, str]]:
+    """The state, published name and real name of each district and market in this language's own states."""
+    for row in _rows("district_names.csv"):
+        if speaks(row["state"], code) and row[code]:
+            yield row["state"], row["district"], row[code]
+    for row in _rows("market_names.csv"):
+        if row["language"] == code:
+            yield row["state"], row["market"], row["name"]
+
+
 _state = cache(plain_state)
 
 

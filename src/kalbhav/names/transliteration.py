@@ -4,12 +4,15 @@ Roman spelling hides vowel length and retroflex consonants, so these rules give 
 """
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
-Script = Literal["Devanagari", "Odia", "Kannada", "Tamil"]
+Script = Literal["Devanagari", "Bengali", "Gurmukhi", "Gujarati", "Odia", "Tamil", "Telugu", "Kannada", "Malayalam"]
 
-# Unicode lays the four scripts out alike, so a word is built in Devanagari and then shifted.
-BLOCKS: dict[Script, int] = {"Devanagari": 0x900, "Odia": 0xB00, "Kannada": 0xC80, "Tamil": 0xB80}
+# Unicode lays the scripts out alike, in that order, so a word is built in Devanagari and then shifted.
+BLOCKS: dict[Script, int] = {script: 0x900 + 0x80 * place for place, script in enumerate(get_args(Script))}
+_SCRIPT_AT = {start: script for script, start in BLOCKS.items()}
+_SOUTHERN = ("Tamil", "Telugu", "Kannada", "Malayalam")
+_NASALS_IN_FULL = ("Bengali", "Odia", "Tamil", "Malayalam")  # the others write a dot
 _VIRAMA, _ANUSVARA = "्", "ं"
 
 
@@ -45,7 +48,7 @@ _RESPELLINGS = [
         ("cch", "chch"),
         ("ck|q|c(?!h)", "k"),
         ("x", "ks"),
-        ("tt", "TT"),
+        ("[tT]t", "TT"),
         ("dd", "DD"),
         ("^ra(?=[mj])", "rA"),
         ("^rai", "rAy"),
@@ -64,6 +67,29 @@ _NASAL_BEFORE = {stop: nasal for nasal, stops in _NASALS.items() for stop in sto
 _SHORTENED = str.maketrans("एओेो", "ऎऒॆॊ")
 # Tamil has one letter for each place of articulation.
 _TO_TAMIL = str.maketrans("खगघछझठडढथदधफबभशळ", "कककचजटटटतततपपपषऴ")
+# Malayalam has its own letters for consonants that end a syllable.
+CHILLUS = {"ണ്": "ൺ", "ന്": "ൻ", "ര്": "ർ", "ല്": "ൽ", "ള്": "ൾ"}
+# Each script's own habits, applied after the shift.
+_HABITS: dict[Script, dict[str, str]] = {
+    "Bengali": {"\u09b5": "ব", "\u09b3": "ল", "(?<=[^্])য": "\u09df"},
+    "Gurmukhi": {
+        "\u0a33": "ਲ",
+        r"([ਨਮ])੍\1": r"ੰ\1",
+        r"(.)੍\1": r"ੱ\1",
+        "੍(?!ਰ)": "",
+        "(?<![ਾੀੇੈੋੌਆਈਉਊਏਐਓਔ])ਂ": "ੰ",
+    },
+    "Odia": {"\u0b35": "ବ", "(?<=.)ଯ": "\u0b5f"},
+    "Tamil": {"(?<=.)ந(?!்த)": "ன"},
+    "Telugu": {"మ్$": "ం"},
+    "Malayalam": {
+        "ള": "ഴ",
+        "ണ്ഡ": "ണ്ട",
+        "മ്$|മ്(?=ബ)|ങ്(?=ഗ)": "ം",
+        **{f"(?<=.){full}(?![{full[0]}യടഠഢതഥദധ])": chillu for full, chillu in CHILLUS.items()},
+        "ര്(?!യ)": "ർ",
+    },
+}
 
 
 def transliterate(word: str, script: Script) -> str:
@@ -73,20 +99,20 @@ def transliterate(word: str, script: Script) -> str:
     sounds = _PART.sub(lambda part: _COMMON_PARTS[part[0]], word.lower())
     for pattern, sound in _RESPELLINGS:
         sounds = pattern.sub(sound, sounds)
-    if script == "Devanagari":
+    if script in ("Devanagari", "Gujarati", "Gurmukhi"):
         sounds = re.sub("[iu]$", lambda vowel: vowel[0].upper(), sounds)
     return _write(sounds, script)
 
 
 def _write(sounds: str, script: Script) -> str:
-    southern = script in ("Kannada", "Tamil")
+    southern = script in _SOUTHERN
     pieces = _SOUND.findall(sounds)
     text = ""
     for before, piece, after in zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False):
         if piece in _VOWELS:
             text += (_VOWEL_SIGNS if before in _CONSONANTS else _VOWELS)[piece]
         elif piece in "nm" and before in _VOWELS and _CONSONANTS.get(after) in _NASAL_BEFORE and _blends(piece, after):
-            text += _NASAL_BEFORE[_CONSONANTS[after]] + _VIRAMA if script in ("Odia", "Tamil") else _ANUSVARA
+            text += _NASAL_BEFORE[_CONSONANTS[after]] + _VIRAMA if script in _NASALS_IN_FULL else _ANUSVARA
         else:
             # The north drops an unwritten "a" between consonants, where the south must mark its absence.
             joins = after in _CONSONANTS and (not before or after[0] == piece or after in "ryvw" or piece[0] == "s")
@@ -94,10 +120,11 @@ def _write(sounds: str, script: Script) -> str:
     if southern:
         text = re.sub(f"[एओेो](?=$|.{_VIRAMA}.|{_ANUSVARA})", lambda vowel: vowel[0].translate(_SHORTENED), text)
     if script == "Tamil":
-        text = re.sub(f"(?<=.)न(?!{_VIRAMA}त)", "ऩ", text.translate(_TO_TAMIL))
-    if script == "Odia":
-        text = re.sub("(?<=.)य", "\u095f", text).replace("व", "ब")
-    return "".join(chr(ord(letter) - BLOCKS["Devanagari"] + BLOCKS[script]) for letter in text)
+        text = text.translate(_TO_TAMIL)
+    text = "".join(chr(ord(letter) - BLOCKS["Devanagari"] + BLOCKS[script]) for letter in text)
+    for pattern, letters in _HABITS.get(script, {}).items():
+        text = re.sub(pattern, letters, text)
+    return text
 
 
 def _blends(nasal: str, stop: str) -> bool:
@@ -107,7 +134,7 @@ def _blends(nasal: str, stop: str) -> bool:
 
 def script_of(text: str) -> Script | None:
     """The script of the first letter."""
-    return next((script for script, start in BLOCKS.items() if start <= ord(text[0]) < start + 0x80), None)
+    return _SCRIPT_AT.get(ord(text[0]) & ~0x7F)
 
 
 _TO_ROMAN = {
@@ -116,10 +143,14 @@ _TO_ROMAN = {
     **_pairs("ङ=n ञ=n ण=n ऩ=n ऱ=r ळ=l ऴ=l ष=sh ऋ=ri ृ=ri ऎ=e ऒ=o ॆ=e ॊ=o ॅ=e ॉ=o ऑ=o ं=n ँ=n \u095f=y \u0971=v"),
     **_pairs("\u095c=d \u095d=dh \u095b=j \u095e=ph"),
 }
+# Letters and pairs that do not sound like what Devanagari has in their place.
+_OWN_SOUNDS = _pairs("ੰ=n ੱ= ৎ=t ৰ=r ൺ=n ൻ=n ർ=r ൽ=l ൾ=l ൗ=au റ്റ=tt ന്റ=nt ങ്ങ=ng ഞ്ഞ=nj")
+_OWN_SOUND = re.compile("|".join(_OWN_SOUNDS))
 
 
 def romanise(text: str) -> str:
     """Text in any of the scripts as lower-case Roman letters, without the unwritten "a". For matching, not reading."""
+    text = _OWN_SOUND.sub(lambda found: _OWN_SOUNDS[found[0]], text)
     return "".join(
         _TO_ROMAN.get(chr(BLOCKS["Devanagari"] + ord(letter) % 0x80), "") if script_of(letter) else letter
         for letter in text.casefold().replace("\u200c", "").replace("\u200d", "")

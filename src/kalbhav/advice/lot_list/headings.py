@@ -14,66 +14,89 @@ def _column(name: str, spellings: str, kind: Kind = "text", required: bool = Fal
     return Column(name, [spelling.strip() for spelling in spellings.split(";")], kind, required)
 
 
-_COUNT_WORDS = "quantity; qty; मात्रा; प्रमाण; ಪ್ರಮಾಣ; ପରିମାଣ; அளவு"
-_WEIGHT_WORDS = "weight; wt; वजन; तौल; ತೂಕ; ଓଜନ; எடை"
+_COUNT_WORDS = "quantity; qty; मात्रा; प्रमाण; ಪ್ರಮಾಣ; ପରିମାଣ; அளவு; పరిమాణం; അളവ്; જથ્થો; ਮਾਤਰਾ; পরিমাণ"
+_WEIGHT_WORDS = "weight; wt; वजन; तौल; ತೂಕ; ଓଜନ; எடை; బరువు; తూకం; തൂക്കം; ഭാരം; વજન; ਵਜ਼ਨ; ਭਾਰ; ਤੋਲ; ওজন"
 COLUMNS = (
     _column(
         "farmer",
         "grower; member; owner; किसान; कृषक; शेतकरी; शेतकऱ्याचे; सदस्य; सभासद; ರೈತ; ರೈತರು; ರೈತರ; ರೈತನ; ಸದಸ್ಯ; "
-        "ଚାଷୀ; ଚାଷୀଙ୍କ; କୃଷକ; ସଦସ୍ୟ; விவசாயி; விவசாயியின்; உறுப்பினர்; name; नाम; नाव; ಹೆಸರು; ନାମ; பெயர்",
+        "ଚାଷୀ; ଚାଷୀଙ୍କ; କୃଷକ; ସଦସ୍ୟ; விவசாயி; விவசாயியின்; உறுப்பினர்; రైతు; సభ్యుడు; കർഷകൻ; കർഷകന്റെ; അംഗം; "
+        "ખેડૂત; ખેડૂતનું; સભાસદ; સભ્ય; ਕਿਸਾਨ; ਮੈਂਬਰ; চাষি; চাষী; চাষির; কৃষক; কৃষকের; সদস্য; "
+        "name; नाम; नाव; ಹೆಸರು; ନାମ; பெயர்; పేరు; പേര്; નામ; ਨਾਮ; ਨਾਂ; নাম",
         required=True,
     ),
     _column(
         "commodity",
-        "crop; produce; item; vegetable; फसल; उपज; जिंस; सब्जी; पीक; पिकाचे; शेतमाल; ಬೆಳೆ; ಬೆಳೆಯ; ಉತ್ಪನ್ನ; ଫସଲ; பயிர்; விளைபொருள்",
+        "crop; produce; item; vegetable; फसल; उपज; जिंस; सब्जी; पीक; पिकाचे; शेतमाल; ಬೆಳೆ; ಬೆಳೆಯ; ಉತ್ಪನ್ನ; ଫସଲ; பயிர்; விளைபொருள்; "
+        "పంట; సరుకు; വിള; വിളയുടെ; ഉൽപ്പന്നം; પાક; પાકનું; જણસી; ਫ਼ਸਲ; ਜਿਣਸ; ফসল; ফসলের; পণ্য",
         required=True,
     ),
     _column("quantity", f"{_COUNT_WORDS}; {_WEIGHT_WORDS}", "number"),
     *(Column(name, kind="number", required=False) for name in WEIGHTS[1:]),
-    _column("unit", "units; uom; measure; इकाई; एकक; ಘಟಕ; ಅಳತೆ; ଏକକ; அலகு"),
+    _column("unit", "units; uom; measure; इकाई; एकक; ಘಟಕ; ಅಳತೆ; ଏକକ; அலகு; యూనిట్; కొలత; യൂണിറ്റ്; એકમ; ਇਕਾਈ; একক"),
     _column("kg_each", "pack size; pack weight; unit weight", "number"),
-    _column("market", "mandi; apmc; मंडी; बाजार; बाजार समिती; ಮಾರುಕಟ್ಟೆ; ಮಂಡಿ; ମଣ୍ଡି; ବଜାର; சந்தை"),
-    _column("state", "राज्य; ರಾಜ್ಯ; ରାଜ୍ୟ; மாநிலம்"),
-    _column("variety", "किस्म; वाण; ತಳಿ; କିସମ; ரகம்"),
-    _column("age_days", "age; crop age; days old; days since harvest; उम्र; आयु; वय; ವಯಸ್ಸು; ବୟସ; வயது", "number"),
+    _column(
+        "market",
+        "mandi; apmc; मंडी; बाजार; बाजार समिती; ಮಾರುಕಟ್ಟೆ; ಮಂಡಿ; ମଣ୍ଡି; ବଜାର; சந்தை; "
+        "మార్కెట్; మండి; ചന്ത; മാർക്കറ്റ്; വിപണി; બજાર; યાર્ડ; માર્કેટ યાર્ડ; ਮੰਡੀ; বাজার; হাট; মান্ডি",
+    ),
+    _column("state", "राज्य; ರಾಜ್ಯ; ରାଜ୍ୟ; மாநிலம்; రాష్ట్రం; സംസ്ഥാനം; રાજ્ય; ਰਾਜ; ਸੂਬਾ; রাজ্য"),
+    _column("variety", "किस्म; वाण; ತಳಿ; କିସମ; ரகம்; రకం; ഇനം; જાત; ਕਿਸਮ; জাত"),
+    _column(
+        "age_days",
+        "age; crop age; days old; days since harvest; उम्र; आयु; वय; ವಯಸ್ಸು; ବୟସ; வயது; వయసు; వయస్సు; പഴക്കം; ઉંમર; ਉਮਰ; বয়স",
+        "number",
+    ),
     _column(
         "harvested",
         "harvest date; harvest day; harvest; picked; picking date; कटाई; कटाई तारीख; तुड़ाई; तुड़ाई तारीख; "
-        "काढणी; काढणी तारीख; काढणीची तारीख; ಕೊಯ್ಲು; ಕೊಯ್ಲು ದಿನಾಂಕ; ಕೊಯ್ಲಿನ ದಿನಾಂಕ; ଅମଳ; ଅମଳ ତାରିଖ; அறுவடை; அறுவடை தேதி",
+        "काढणी; काढणी तारीख; काढणीची तारीख; ಕೊಯ್ಲು; ಕೊಯ್ಲು ದಿನಾಂಕ; ಕೊಯ್ಲಿನ ದಿನಾಂಕ; ଅମଳ; ଅମଳ ତାରିଖ; அறுவடை; அறுவடை தேதி; "
+        "కోత; కోత తేదీ; വിളവെടുപ്പ്; വിളവെടുപ്പ് തീയതി; કાપણી; કાપણી તારીખ; કાપણીની તારીખ; લણણી; લણણીની તારીખ; "
+        "ਵਾਢੀ; ਵਾਢੀ ਦੀ ਤਾਰੀਖ; ਵਾਢੀ ਦੀ ਮਿਤੀ; ਤੁੜਾਈ; তোলার তারিখ; ফসল তোলার তারিখ; কাটার তারিখ",
         "date",
     ),
     _column(
-        "keeps_days", "keeps; storage life; shelf life; भंडारण अवधि; साठवण काळ; ಬಾಳಿಕೆ; ସଂରକ୍ଷଣ ଅବଧି; சேமிப்புக் காலம்", "number"
+        "keeps_days",
+        "keeps; storage life; shelf life; भंडारण अवधि; साठवण काळ; ಬಾಳಿಕೆ; ସଂରକ୍ଷଣ ଅବଧି; சேமிப்புக் காலம்; "
+        "నిల్వ కాలం; സൂക്ഷിപ്പുകാലം; સંગ્રહ સમય; ਭੰਡਾਰਨ ਮਿਆਦ; সংরক্ষণের মেয়াদ",
+        "number",
     ),
     _column(
         "cash_by",
-        "cash needed by; sell by; deadline; अंतिम तारीख; आखिरी तारीख; शेवटची तारीख; ಕೊನೆಯ ದಿನಾಂಕ; ଶେଷ ତାରିଖ; கடைசி தேதி",
+        "cash needed by; sell by; deadline; अंतिम तारीख; आखिरी तारीख; शेवटची तारीख; ಕೊನೆಯ ದಿನಾಂಕ; ଶେଷ ତାରିଖ; கடைசி தேதி; "
+        "చివరి తేదీ; അവസാന തീയതി; છેલ્લી તારીખ; ਆਖਰੀ ਤਾਰੀਖ; ਆਖਰੀ ਮਿਤੀ; শেষ তারিখ",
         "date",
     ),
 )
 _SPELT_WITH = {column.name: set(words_of(" ".join([column.name, *column.spellings]))) for column in COLUMNS}
 
 _DAYS_IN = {
-    1 / 24: any_of("h hrs? hours?", "घंट घण्ट तास ಗಂಟೆ ଘଣ୍ଟା மணிநேர"),
-    1: any_of("d days? दिन दिनों ದಿನ ದಿನಗಳು ದಿನಗಳಲ್ಲಿ", "दिवस ଦିନ நாள் நாட்"),
-    7: any_of("w wks? weeks?", "हफ्त सप्ताह आठवड ವಾರ ସପ୍ତାହ வார"),
-    30: any_of("months?", "महीन महिन ತಿಂಗಳ ମାସ மாத"),
+    1 / 24: any_of("h hrs? hours?", "घंट घण्ट तास ಗಂಟೆ ଘଣ୍ଟା மணிநேர గంట മണിക്കൂ કલાક ਘੰਟ ঘণ্টা ঘন্টা"),
+    1: any_of("d days? दिन दिनों ದಿನ ದಿನಗಳು ದಿನಗಳಲ್ಲಿ ਦਿਨ ਦਿਨਾਂ দিন দিনে", "दिवस ଦିନ நாள் நாட் రోజు ദിവസ દિવસ"),
+    7: any_of("w wks? weeks?", "हफ्त सप्ताह आठवड ವಾರ ସପ୍ତାହ வார వార ആഴ്ച અઠવાડિ ਹਫ਼ਤ সপ্তাহ"),
+    30: any_of("months?", "महीन महिन ತಿಂಗಳ ମାସ மாத నెల മാസ મહિન ਮਹੀਨ মাস"),
 }
 # With the months, since a title such as `Sep 2024` just above a header is taken for its upper row.
 _FILLER = re.compile(
     any_of(
         r"in of no number total net approx lot s [\d.]+ में की का के संख्या कुल एकूण मध्ये "
+        "లో మొత్తం ആകെ માં કુલ ਵਿੱਚ ਕੁੱਲ মোট "
         "jan feb mar apr may jun jul aug sep oct nov dec"
     )
 )
 _SIZE = re.compile(r"(?!20\d\d)[\d.]+")  # a number that is no year
 _EACH = whole(f"(?:{PER}|each)")
-_PRICE = whole(f"(?:{RUPEES}|{any_of('rate price offer fee rent cost दर', 'भाव कीमत किंमत ಬೆಲೆ ದರ ଦର விலை')})")
+_PRICE_WORDS = any_of(
+    "rate price offer fee rent cost दर വില દર ਭਾਅ ਰੇਟ দর", "भाव कीमत किंमत ಬೆಲೆ ದರ ଦର விலை ధర రేటు ભાવ કિંમત ਕੀਮਤ দাম"
+)
+_PRICE = whole(f"(?:{RUPEES}|{_PRICE_WORDS})")
 _MEASURE = rf"(?:{KILOGRAM}|{QUINTAL}|{TONNE}|{CONTAINER})"
 _TIME_OR_PLACE = whole(
     any_of(
         "dated? days? weeks? months? age harvest(?:ed)? market mandi apmc state units? uom",
-        "तारीख दिन तिथि मंडी बाजार राज्य ದಿನ ಮಾರುಕಟ್ಟೆ ରାଜ୍ୟ ତାରିଖ ମଣ୍ଡି ರಾಜ್ಯ தேதி சந்தை மாநில",
+        "तारीख दिन तिथि मंडी बाजार राज्य ದಿನ ಮಾರುಕಟ್ಟೆ ରାଜ୍ୟ ତାରିଖ ମଣ୍ଡି ರಾಜ್ಯ தேதி சந்தை மாநில "
+        "తేదీ రోజు మార్కెట్ రాష్ట్ర തീയതി ദിവസ ചന്ത മാർക്കറ്റ സംസ്ഥാന તારીખ દિવસ બજાર રાજ્ય ਤਾਰੀਖ ਮਿਤੀ ਦਿਨ ਮੰਡੀ ਸੂਬ "
+        "তারিখ দিন বাজার রাজ্য",
     )
 )
 _DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}( [\d:]+)?")

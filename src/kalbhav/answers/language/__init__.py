@@ -1,1 +1,1 @@
-"""Messages, names, numbers and dates in each of the six languages."""
+"""Messages, names, numbers and dates in each language."""
