@@ -1,10 +1,13 @@
+import ast
 import re
+from pathlib import Path
 
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import kalbhav
 from kalbhav.answers.language import numbers
 from kalbhav.answers.language.catalogs import SHIPPED, Language, placeholders, preferred
 from kalbhav.names.languages import SHIPPED_NAMES
@@ -42,6 +45,21 @@ def test_every_message_in_the_templates_and_code_is_translated_with_its_placehol
     assert [message for message in messages if not translations.get(message)] == [], "see docs/languages.md"
     assert set(translations) == set(messages), "run scripts/update_catalogs.py"
     assert [message for message in messages if placeholders(message) != placeholders(translations[message])] == []
+
+
+def test_no_sentence_in_the_code_escapes_the_catalogs(messages):
+    # Babel does not look inside an f-string before Python 3.12.
+    said = {
+        node.args[0].value
+        for path in Path(kalbhav.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).rpartition(".")[2] in ("_", "say", "say_n")
+        and isinstance(node.args[0], ast.Constant)
+    }
+
+    assert "usually {gap}" in said
+    assert said - set(messages) == set()
 
 
 @pytest.mark.parametrize("code", TRANSLATED)

@@ -79,7 +79,7 @@ SENTENCES: dict[str, str] = {
     f"{Default.COMMISSION}.on_buyer": (
         "The buyer pays the commission. Unloading and weighing cost Rs {rupees} a quintal."
     ),
-    Default.RISK: "A bad case may lose up to {percent}% of the lot's value.",
+    Default.RISK: "A bad case may lose at most {percent}% of the lot's value, or the plan is dropped.",
     Default.CLEAR_GAIN: (
         "A plan must gain {percent}% or more, with no more than a {chance_percent}% chance of doing worse."
     ),

@@ -85,12 +85,12 @@ class Words:
     def best(self, line: Line) -> str:
         if (best := line.best) is None:
             return ""
+        _ = self.language.say
         if best.listing is line.listing:
-            return self.language.say("Highest here")
-        lead = f"{local_name(self.language, best.listing.market)} {self.signed(best.lead)}"
-        if best.usual_lead is None:
-            return f"{lead} ({self.language.say('usual gap not known')})"
-        return f"{lead} ({self.language.say('usually {gap}', gap=self.signed(best.usual_lead))})"
+            return _("Highest here")
+        gap = best.usual_lead
+        usually = _("usual gap not known") if gap is None else _("usually {gap}", gap=self.signed(gap))
+        return f"{local_name(self.language, best.listing.market)} {self.signed(best.lead)} ({usually})"
 
     @property
     def notes(self) -> list[str]:
