@@ -1,4 +1,4 @@
-"""Write a small home folder of simulated prices in today's formats, with what it should later give back.
+"""Write a small home of simulated prices in today's formats, its backup, and what both should later give back.
 
 Usage: python scripts/write_test_home.py tests/promises/home-N
 """
@@ -12,7 +12,9 @@ from pathlib import Path
 
 import polars as pl
 
+from kalbhav import Forecaster
 from kalbhav.archive import Archive
+from kalbhav.release import live_release
 from kalbhav.runtime.home import Home
 from kalbhav.sources.simulator import simulate
 
@@ -27,11 +29,14 @@ def main(folder: Path) -> None:
         command = [sys.executable, "-m", "kalbhav", "--home", home.root, *arguments]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    quotes = simulate(markets=4, commodities=1, days=130)
+    quotes = simulate(markets=4, commodities=2, days=130)
     later = pl.col("date") > date(2024, 6, 22)
     kalbhav("init", "--state", "Karnataka", "--language", "kn")
     home.aliases.write_text(ALIASES, encoding="utf-8")
     Archive(home).add(quotes.filter(~later))
+    Archive(home).add(quotes.filter(later).with_columns(pl.col("modal_price") * 2))
+    kalbhav("undo")
+    kalbhav("watch", "add", *KOLAR, "--above", "9000")
     kalbhav("train", "--set", "networks=2")
     kalbhav("daily", "--no-fetch")
     Archive(home).add(quotes.filter(later).with_columns(pl.col("market").replace("Kolar", "Kolara")))
@@ -44,8 +49,14 @@ def main(folder: Path) -> None:
         "series_id": forecast["series_id"],
         "quantiles": forecast["days"][6]["quantiles"],
         "scored": [score["scored"] for score in json.loads(kalbhav("status", "--json"))["track_record"]],
+        "imports": len(json.loads(kalbhav("imports", "--json"))["imports"]),
+        "watched": json.loads(kalbhav("watch", "list", "--json"))["watched"],
+        "season": live_release(home).season.quantiles[:, -1].tolist(),
+        "regional": live_release(home).regional.past[:, -1].tolist(),
     }
     (folder / "expected.json").write_text(json.dumps(expected, indent=1), encoding="utf-8")
+    kalbhav("backup", str(folder / "backup"))
+    Forecaster().fit(home.root).save(folder / "forecaster")
     shutil.rmtree(home.cache)
 
 

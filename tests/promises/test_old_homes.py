@@ -7,14 +7,27 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from kalbhav import Forecaster
 from kalbhav.release import live_release, series_record
 from kalbhav.runtime.settings import load_settings
 
+HOMES = sorted(Path(__file__).parent.glob("home-*"))
+# The first version had no watchlist, season, state prices or saved forecaster.
+LATER_HOMES = pytest.mark.parametrize("written", HOMES[1:], ids=lambda folder: folder.name)
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("home-*")), ids=lambda folder: folder.name)
-def expected(request, home):
-    shutil.copytree(request.param / "home", home.root)
-    return json.loads((request.param / "expected.json").read_bytes())
+
+@pytest.fixture(params=HOMES, ids=lambda folder: folder.name)
+def written(request):
+    return request.param
+
+
+@pytest.fixture(params=["home", "backup"])
+def expected(request, written, home, kalbhav):
+    if request.param == "home":
+        shutil.copytree(written / "home", home.root)
+    else:
+        kalbhav("restore", written / "backup")
+    return json.loads((written / "expected.json").read_bytes())
 
 
 def test_its_quotes_settings_and_track_record_are_whole(kalbhav, home, expected, tmp_path):
@@ -38,3 +51,19 @@ def test_its_model_forecasts_without_training_and_the_next_night_runs(kalbhav, e
     assert "Training" not in result.err
     assert result.json["forecasts"][0]["days"][6]["quantiles"] == pytest.approx(expected["quantiles"], rel=1e-3)
     assert "published" in kalbhav("daily", "--no-fetch").out.lower()
+
+
+@LATER_HOMES
+def test_its_imports_watchlist_season_and_state_prices_are_whole(kalbhav, home, expected):
+    assert len(kalbhav("imports", "--json").json["imports"]) == expected["imports"]
+    assert kalbhav("watch", "list", "--json").json["watched"] == expected["watched"]
+    release = live_release(home)
+    assert release.season.quantiles[:, -1].tolist() == expected["season"]
+    assert release.regional.past[:, -1].tolist() == expected["regional"]
+
+
+@LATER_HOMES
+def test_its_saved_forecaster_gives_the_same_forecast(written):
+    expected = json.loads((written / "expected.json").read_bytes())
+    forecast = Forecaster.load(written / "forecaster").predict("Kolar", "Tomato").to_polars()
+    assert forecast.select("^q0.*$").row(6) == pytest.approx(expected["quantiles"], rel=1e-3)

@@ -87,7 +87,7 @@ def test_a_saved_crop_is_one_tap_from_home_and_opens_offline_where_advice_asks_f
         page.get_by_role("link", name=_("Sell or store"), exact=True).tap()
         page.get_by_label(_("How much do you have?")).fill("10")
         page.get_by_role("button", name=_("Get advice")).tap()
-        expect(page.get_by_text(_("Selling now brings about"))).to_be_visible()
+        expect(page.get_by_text(_("Left for you"))).to_be_visible()
         expect(page.locator(".alert.offline")).to_be_hidden()
 
     page.goto(address)
