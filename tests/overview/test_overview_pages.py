@@ -46,7 +46,7 @@ def test_crop_and_state_pages_lead_to_the_prices(client):
 def test_states_overview_lists_what_rose(client):
     text = shown(parsed(client.get("/en/overview/karnataka.html")))
     assert "Rose in the past week Onion It rose in 7 of 7 markets. ₹1,199 +20% Fell in the past week No crop" in text
-    assert "Potato Markets: 7 ₹999 +0%" in text
+    assert "Potato Markets: 7 ₹999 0%" in text
 
 
 def test_overview_of_an_archive_with_one_state_opens_on_it(home):

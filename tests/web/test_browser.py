@@ -209,6 +209,15 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_phone(phone, a
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
 
+def test_no_language_makes_an_answer_wider_than_the_narrowest_phone(phone, address):
+    page = phone(service_workers="block")
+    page.set_viewport_size({"width": 320, "height": 568})
+    for code in LANGUAGES:
+        for path in (f"why/{ONION}", f"record/{ONION}", f"advice/{ONION}?quintals=10&offer=1000", "status.html"):
+            assert page.goto(f"{address}{code}/{path}").ok
+            assert page.evaluate("document.documentElement.scrollWidth") <= 320, (code, path)
+
+
 def test_every_language_is_two_taps_away_on_the_narrowest_phone_without_script(phone, address):
     page = phone(java_script_enabled=False)
     page.set_viewport_size({"width": 320, "height": 568})

@@ -122,7 +122,7 @@ def place_name(language: Language, state: str | None) -> str:
 
 
 def signed_percent(change: float) -> str:
-    return f"{change:+z.0%}".replace("-", "−")
+    return f"{change:+z.0%}".replace("-", "−").replace("+0%", "0%")
 
 
 def breadth_words(language: Language, move: Move) -> str:
