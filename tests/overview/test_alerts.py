@@ -38,7 +38,7 @@ def test_likely_move_is_told_in_tenths_with_a_reason_that_backs_it():
     (rise,) = across_state(expecting(0.9, 1.7), reasons)
     assert rise.sentence(Language("en")) == (
         "Onion, Karnataka: 8 chances in 10 of a rise of 20% or more within two weeks, from ₹999 a quintal. "
-        "Karnataka: prices rose 9% in the past week."
+        "Karnataka: the past week's average price was 9% above that of the week before."
     )
     (fall,) = across_state(expecting(0.53, 1.33), reasons[:1])
     assert fall.sentence(Language("en")) == (

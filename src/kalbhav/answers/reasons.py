@@ -9,9 +9,10 @@ from kalbhav.evidence.reasons import MOST_REASONS, Reason, ReasonCode
 from kalbhav.outlook import Outlook
 from kalbhav.runtime.horizon import MEDIAN
 
+# Worded apart from the state price's move in a week, which compares two days and so differs.
 _WEEK = (
-    N_("{place}: prices fell {percent}% in the past week."),
-    N_("{place}: prices rose {percent}% in the past week."),
+    N_("{place}: the past week's average price was {percent}% below that of the week before."),
+    N_("{place}: the past week's average price was {percent}% above that of the week before."),
 )
 _MONTH = (
     N_("{place}: prices fell {percent}% in the past four weeks."),
