@@ -53,7 +53,8 @@
       if (!response.ok) throw response;
       const headers = new Headers(response.headers);
       ["content-encoding", "content-length", "etag", "vary"].forEach((name) => headers.delete(name));
-      const body = await response.blob();
+      // Chromium's blob() can take a broken download for a whole one.
+      const body = new Blob([await response.arrayBuffer()], { type: headers.get("content-type") });
       const html = body.type.startsWith("text/html") && new DOMParser().parseFromString(await body.text(), "text/html");
       const moved = html && html.querySelector("[data-moved]");
       const address = (link) => new URL(link.getAttribute("href") || link.getAttribute("src"), response.url).href;

@@ -38,8 +38,8 @@ async function page(request) {
   return new Response((await copy.text()).replace("<html", "<html data-offline"), { headers: copy.headers });
 }
 
-// The whole page, since a weak signal can stall or break after the first bytes.
+// The whole page, since a weak signal can stall or break after the first bytes. Chromium's blob() can miss a break.
 function inTime(request) {
-  const whole = fetch(request).then((response) => response.clone().blob().then(() => response));
+  const whole = fetch(request).then((response) => response.clone().arrayBuffer().then(() => response));
   return Promise.race([whole, new Promise((_, fail) => setTimeout(fail, PATIENCE_MS))]);
 }
