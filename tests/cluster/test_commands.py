@@ -41,7 +41,7 @@ def test_a_benchmark_run_is_the_same(kalbhav, processes, witness, tmp_path):
     seen = witness(fatal="_OriginJob")
     there = kalbhav("--cluster", processes.address, *run, tmp_path / "there").json
 
-    assert finished_jobs(seen) == {"_draw", "_grow_tree", "_OriginJob"}
+    assert finished_jobs(seen) == {"draw_commodity", "_OriginJob"}
     assert there["windows"] == here["windows"] > there["fallback_windows"] == 0
     np.testing.assert_array_equal(*(Benchmark(root).read(tmp_path / name) for name in ("here", "there")))
 
@@ -57,7 +57,7 @@ def test_a_night_is_the_same(kalbhav, processes, witness, home, monkeypatch):
     kalbhav(*night)
     there = live_release(home)
 
-    assert finished_jobs(seen) == {"_draw", "_grow_tree", "_look"}
+    assert finished_jobs(seen) == {"draw_commodity", "_look"}
     assert there.id != here.id
     assert set(there.outlook.series["method"]) == {"model"}
     assert_frame_equal(there.outlook.table(), here.outlook.table(), check_exact=True)

@@ -1,8 +1,7 @@
+from datetime import date
 from types import SimpleNamespace
 
-import numpy as np
-
-from kalbhav.cli.forecast_text import _change
+from kalbhav.cli.forecast_text import _move
 from kalbhav.reports.page import figure
 
 
@@ -11,5 +10,5 @@ def test_a_table_figure_that_rounds_to_zero_has_no_minus():
 
 
 def test_a_case_whose_fall_rounds_to_zero_has_no_minus():
-    case = SimpleNamespace(outcomes=np.array([0.998, 0.98]))
-    assert [_change(case, slice(0, 1)), _change(case, slice(0, 2))] == ["+0%", "-2%"]
+    moves = [SimpleNamespace(day=date(2024, 7, 1), change=change, direction="steady") for change in (-0.0002, -0.02)]
+    assert [_move(move)[1] for move in moves] == ["+0.0%", "-2.0%"]

@@ -64,7 +64,9 @@ def test_a_fact_is_a_reason_only_if_the_model_goes_by_it_and_in_its_way():
     prices = flat()
     prices[:, -7:] *= 1.09
 
-    assert told(explained(prices, state=0.03)) == ["Karnataka: the past week's average price was 9% above that of the week before."]
+    assert told(explained(prices, state=0.03)) == [
+        "Karnataka: the past week's average price was 9% above that of the week before."
+    ]
     assert told(explained(prices, state=0.001)) == told(explained(prices, state=-0.03)) == []
     assert told(explained(flat(), state=0.03, own=0.03, season=0.03, long_run=0.03, arrivals=0.03)) == []
     assert told(explained(prices[:2], state=0.03)) == []

@@ -32,7 +32,8 @@ def test_a_speakers_changes_reach_sentences_plurals_crops_and_markets(home, tmp_
     changes["Guntur"] = "గుంటూర్"
     kalbhav("export", path, "--language", "Telugu")
     table = pl.read_csv(path)
-    table.with_columns(translation=pl.col("source").replace_strict(changes, default="translation")).write_csv(path)
+    changed = pl.col("source").replace_strict(changes, default=pl.col("translation"))
+    table.with_columns(translation=changed).write_csv(path)
     kalbhav("import", path)
     telugu = Language("te", corrections_folder(home))
 

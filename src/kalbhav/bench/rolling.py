@@ -34,7 +34,7 @@ class Rolling:
             known = series.filter(pl.col("first_day") < origin).select("series_id", origin=pl.lit(origin))
             prices = history.before(origin + _SCORED).prices(known["series_id"].to_list(), CONTEXT_DAYS + SCORED_DAYS)
             context, after = np.split(prices.astype(np.float64), [CONTEXT_DAYS], axis=1)
-            traded = ~np.isnan(context[:, -ACTIVE_DAYS:]).all(axis=1) & ~np.isnan(after).all(axis=1)
+            traded = np.logical_and(~np.isnan(context[:, -ACTIVE_DAYS:]).all(axis=1), ~np.isnan(after).all(axis=1))
             if not traded.any():
                 raise KalbhavError(f"No series has a price both in the month before {origin} and in the month from it.")
             windows.append(known.filter(traded))
@@ -46,7 +46,7 @@ class Rolling:
 
     def score(self, model: Model, refit: bool = False) -> tuple[metrics.WindowScores, int]:
         """With the count of windows that the fallback answered. The model learns before the first origin, or each."""
-        predictions = []
+        predictions: list[tuple[np.ndarray, np.ndarray]] = []
         for origin, series in self.windows.group_by("origin", maintain_order=True).agg("series_id").rows():
             known = self._history.before(origin)
             if refit or not predictions:

@@ -9,8 +9,8 @@ AUDIENCES = {
     "To begin": "demo import",
     "For a farmer or an adviser": "forecast explain season advise overview",
     "For a cooperative": "room trip watch sheet",
-    "For the operator, to run the service": "init fetch check-services train daily status serve site translations backup restore",
-    "For the operator, to keep the archive": "imports undo names places compact",
+    "For the operator, to run the service": "init fetch check-services train daily status serve site translations",
+    "For the operator, to keep the archive": "imports undo names places compact backup restore",
     "For a researcher": "export bench backtest backtest-season study",
 }
 _UNPLACED = "Other commands"

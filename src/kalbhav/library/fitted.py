@@ -60,8 +60,9 @@ class Fitted:
     @cached_property
     def _companion(self) -> CaseModel:
         """The default model, whose cases advice needs where the chosen one has none."""
-        model = _from_home(self.prices, DEFAULT_MODEL, None)
-        if model is None and not (model := create_model(DEFAULT_MODEL)).start(self.history):
+        stored = _from_home(self.prices, DEFAULT_MODEL, None)
+        model = stored or create_model(DEFAULT_MODEL)
+        if stored is None and not model.start(self.history):
             note(f"Training {DEFAULT_MODEL} for its cases, since {self.name} has none.")
             model.fit(self.history)
         return cast(CaseModel, model)

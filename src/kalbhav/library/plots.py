@@ -79,7 +79,7 @@ def _forecasts(result: Any, days: int | None, max_series: int) -> Figure:
 
 def _evidence(result: Explanation) -> Figure:
     outlook, evidence = result.outlook, result.evidence
-    series = outlook.series.row(result.row, named=True) | {"origin": outlook.origin}
+    series: dict[str, Any] = outlook.series.row(result.row, named=True) | {"origin": outlook.origin}
     figure = NotebookFigure(figsize=(9.6, 4.8), layout="constrained")
     axes, days = figure.add_subplot(), np.datetime64(outlook.origin, "D") + np.arange(-LEAD_UP_DAYS, HORIZON)
     heaviest, quantiles = evidence.heaviest(_CASES), outlook.quantiles[result.row]
@@ -154,6 +154,6 @@ def _finish(figure: Figure, title: str, simulated: bool) -> Figure:
     footer = figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, fontsize=8.5
     )
-    footer.set_title(fill(credit(simulated), 170), {"size": 7})
-    footer.get_title().set_color(MUTED)
+    footer.set_title(fill(credit(simulated), 170))
+    footer.get_title().set(color=MUTED, fontsize=7)
     return figure

@@ -89,7 +89,7 @@ def _entrants(models: Any) -> dict[str, Model]:
 def _origins(origins: Any, history: History, series: pl.DataFrame) -> list[date]:
     if origins is None or (isinstance(origins, Integral) and int(origins) > 0):
         days = history.where(pl.col("series_id").is_in(series["series_id"].implode())).rows()
-        return list(fit_origins(days, history.origin, origins and int(origins)).origins)
+        return list(fit_origins(days, history.origin, None if origins is None else int(origins)).origins)
     listed = [origins] if isinstance(origins, str | date) else origins
     if not isinstance(listed, Iterable) or not (found := {day for day in map(as_date, listed) if day}):
         raise KalbhavError(f"origins= is a count of 1 or more, or a list of days, and not {origins!r}.")

@@ -53,4 +53,4 @@ def find_all(
 
 def _each(typed: Typed) -> list[str | None]:
     """`[None]` where nothing is named."""
-    return [typed] if isinstance(typed, str) else list(dict.fromkeys(typed or [None]))
+    return [typed] if isinstance(typed, str) else [*dict.fromkeys(typed or ())] or [None]

@@ -116,7 +116,7 @@ class Lines:
         """A line that seems to start another day ends the last one, even if it cannot be read."""
         if (found := DAY_AND_MONTH.fullmatch(folded(labels[-1][1] if labels else text))) and self._last_day:
             return {"date": with_year(found[1], self._last_day)}
-        is_day = found or _SAYS_A_DAY.search(folded(text).lower()) or DATE_IN_TEXT.search(text)
-        is_day = is_day or (self._has_day_lines and not labels and re.match(r"\W*\d", folded(text)))
+        says_a_day = found or _SAYS_A_DAY.search(folded(text).lower()) or DATE_IN_TEXT.search(text)
+        is_day = says_a_day or (self._has_day_lines and not labels and re.match(r"\W*\d", folded(text)))
         is_note = NOT_THE_DAY.search(text) or not re.match(f"(?i){_NO_NAME}", text)
         return {"date": text} if is_day and not is_note else {}

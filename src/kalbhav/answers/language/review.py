@@ -1,9 +1,9 @@
 """All of a language's words as one table for a speaker to mend, and the mended table as corrections."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
@@ -61,15 +61,19 @@ def write_review(path: Path, code: str, corrections: Path) -> int:
         write_table(pl.DataFrame(rows, list(_WIDTHS), orient="row"), path)
         return len(rows)
     with explaining_unwritable(path), replacing(path) as draft, draft.open("wb") as file:
-        with new_workbook(file) as (book, sheet):
-            wrapped = book.add_format({"text_wrap": True, "valign": "top"})
-            for column, width in enumerate(_WIDTHS.values()):
-                sheet.set_column(column, column, width, wrapped)
-            sheet.freeze_panes(1, 0)
-            sheet.write_row(0, 0, _WIDTHS, book.add_format({"bold": True}))
-            for number, row in enumerate(rows, 1):
-                sheet.write_row(number, 0, row)
+        _write_workbook(rows, file)
     return len(rows)
+
+
+def _write_workbook(rows: Sequence[Sequence[str]], file: BinaryIO) -> None:
+    with new_workbook(file) as (book, sheet):
+        wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+        for column, width in enumerate(_WIDTHS.values()):
+            sheet.set_column(column, column, width, wrapped)
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, _WIDTHS, book.add_format({"bold": True}))
+        for number, row in enumerate(rows, 1):
+            sheet.write_row(number, 0, row)
 
 
 class Reviewed(NamedTuple):

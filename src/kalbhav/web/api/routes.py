@@ -191,8 +191,8 @@ class _LotParameters:
 
     def lot(self, state: str) -> Lot:
         given = asdict(self)
-        sized = (given.pop(name) for name in ("quintals", "quantity", "offer", "offer_per"))
-        return Lot(**size_and_offer(*sized, state, given.pop("kg_each")), **given)
+        quintals, quantity, offer, offer_per = map(given.pop, ("quintals", "quantity", "offer", "offer_per"))
+        return Lot(**size_and_offer(quintals, quantity, offer, offer_per, state, given.pop("kg_each")), **given)
 
 
 @_router.get("/advice", response_model=models.AdviceAnswer)
