@@ -73,7 +73,7 @@ async def fetch_all(port: int, paths: list[str], rate: float | None, seconds: fl
 
 
 def asset_bytes(port: int) -> int:
-    """Everything that a forecast page can make a phone fetch, the icons for installing included."""
+    """Every asset of the phone's pages, the icons for installing included."""
     paths = [*(path for path in assets() if "board" not in path), "ta/app.webmanifest"]
     with httpx.Client(
         base_url=f"http://127.0.0.1:{port}/", headers={"accept-encoding": "gzip"}, trust_env=False
