@@ -10,7 +10,7 @@ from kalbhav.advice.notes import Note
 from kalbhav.advice.results import Advice, Candidate, Plan
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
-from kalbhav.answers.language.numbers import amount, rupees
+from kalbhav.answers.language.numbers import amount, rupees, signed
 from kalbhav.answers.receipts import ReceiptRow, quantity_in_words, receipt_rows
 from kalbhav.answers.season_advice import SeasonWords, season_words
 from kalbhav.names.local import Locality
@@ -140,15 +140,11 @@ def _other_market(language: Language, market: Candidate, place: Callable[[str], 
 
 def _against_selling_now(language: Language, plan: Plan) -> list[Figure]:
     return [
-        Figure(language.say("Likely gain over selling now"), _signed(plan.likely_gain)),
+        Figure(language.say("Likely gain over selling now"), signed(plan.likely_gain)),
         Figure(language.say("Chance of doing worse"), _odds(language, plan.outcome.chance_worse)),
-        Figure(language.say("In a bad case (1 in 10)"), _signed(plan.outcome.bad_case)),
+        Figure(language.say("In a bad case (1 in 10)"), signed(plan.outcome.bad_case)),
     ]
 
 
 def _odds(language: Language, chance: float) -> str:
     return language.say("under 1 in 10") if chance < 0.05 else language.say("{count} in 10", count=round(10 * chance))
-
-
-def _signed(gain: int) -> str:
-    return "+" * (gain > 0) + rupees(gain)

@@ -11,7 +11,7 @@ import numpy as np
 from kalbhav.answers.catalog import Catalog, Crop, Place
 from kalbhav.answers.facts import A_WEEK, DAYS_AHEAD, DayAhead, Direction, direction
 from kalbhav.answers.language.catalogs import Language
-from kalbhav.answers.language.numbers import grouped
+from kalbhav.answers.language.numbers import grouped, signed
 from kalbhav.regional import RegionalPrices
 from kalbhav.runtime.horizon import MEDIAN, QUANTILE_COLUMNS
 
@@ -122,7 +122,7 @@ def place_name(language: Language, state: str | None) -> str:
 
 
 def signed_percent(change: float) -> str:
-    return f"{change:+z.0%}".replace("-", "−").replace("+0%", "0%")
+    return signed(100 * change, grouped) + "%"
 
 
 def breadth_words(language: Language, move: Move) -> str:

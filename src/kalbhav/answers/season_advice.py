@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kalbhav.advice.season.records import Call, SeasonAdvice, Stay
 from kalbhav.answers.language.catalogs import N_, Language
-from kalbhav.answers.language.numbers import amount, rupees
+from kalbhav.answers.language.numbers import amount, rupees, signed
 from kalbhav.answers.season import evidence_words, lack_words
 from kalbhav.answers.yardsticks import support_sentences
 
@@ -84,7 +84,7 @@ def season_words(language: Language, advice: SeasonAdvice, last_price: float) ->
         _lead(language, advice, stay),
         call,
         None if advice.stores else _("If you held all of it to {day}:", day=values["day"]),
-        [(label, "+" * (gain > 0) + rupees(gain)) for label, gain in outcomes],
+        [(label, signed(gain)) for label, gain in outcomes],
         support,
         [*_notes(language, advice), " ".join(evidence_words(language, advice))],
         [

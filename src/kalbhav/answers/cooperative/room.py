@@ -4,9 +4,9 @@ import polars as pl
 
 from kalbhav.advice.room.lots import LEFT_OUT, SELL_NOW, STORE, room_table
 from kalbhav.advice.room.records import FarmerShare, RoomPlan, StoredLot
-from kalbhav.answers.cooperative.told import Card, Section, Teller, Told, signed
+from kalbhav.answers.cooperative.told import Card, Section, Teller, Told
 from kalbhav.answers.language.catalogs import N_, SOURCE_LANGUAGE
-from kalbhav.answers.language.numbers import amount
+from kalbhav.answers.language.numbers import amount, signed
 from kalbhav.tables.writing import without_formulas
 
 _STEPS = {SELL_NOW: N_("Sell now"), STORE: N_("Store, then sell"), LEFT_OUT: N_("Left out")}

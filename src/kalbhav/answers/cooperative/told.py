@@ -10,7 +10,7 @@ from kalbhav.advice.notes import Note
 from kalbhav.advice.results import Line, Outcome
 from kalbhav.answers.language.advice_words import in_words
 from kalbhav.answers.language.catalogs import Language
-from kalbhav.answers.language.numbers import rupees
+from kalbhav.answers.language.numbers import rupees, signed
 from kalbhav.answers.receipts import COST_NAMES
 from kalbhav.names.local import Locality
 
@@ -107,7 +107,3 @@ class Teller:
             self.notes(each for each in read if each.code is not Reading.TAKEN_AS_QUINTALS),
             self.notes(defaults),
         )
-
-
-def signed(amount: float) -> str:
-    return f"+{rupees(amount)}" if amount > 0 else rupees(amount)

@@ -5,8 +5,8 @@ from math import floor
 
 from kalbhav.advice.english import SENTENCES
 from kalbhav.advice.trip.records import OtherMarket, Rider, Trip, TripPlan
-from kalbhav.answers.cooperative.told import Card, Section, Teller, Told, signed
-from kalbhav.answers.language.numbers import amount, rupees
+from kalbhav.answers.cooperative.told import Card, Section, Teller, Told
+from kalbhav.answers.language.numbers import amount, rupees, signed
 from kalbhav.answers.receipts import VEHICLE_NAMES
 
 _MARKETS_SHOWN = 4  # for each crop

@@ -1,5 +1,7 @@
 """Numbers as India writes them. Digits are the ones on banknotes and phones, in every language."""
 
+from collections.abc import Callable
+
 from babel import Locale
 from babel.numbers import format_decimal
 
@@ -24,6 +26,11 @@ def amount(value: float, decimals: int = 2) -> str:
 
 def rupees(value: float) -> str:
     return ("−₹" if round(value) < 0 else "₹") + grouped(abs(value))
+
+
+def signed(value: float, written: Callable[[float], str] = rupees) -> str:
+    """A gain or a change. One that rounds to nothing has no sign."""
+    return "+" * (round(value) > 0) + written(value)
 
 
 def rupees_per_kg(per_quintal: float) -> str:

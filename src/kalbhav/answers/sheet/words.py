@@ -7,7 +7,7 @@ from kalbhav.answers.caveats import caveat_label, caveat_sentence
 from kalbhav.answers.credit import credit
 from kalbhav.answers.facts import DayAhead
 from kalbhav.answers.language.catalogs import Language
-from kalbhav.answers.language.numbers import grouped
+from kalbhav.answers.language.numbers import grouped, signed
 from kalbhav.answers.language.price_words import per
 from kalbhav.answers.sheet.lines import Line, Sheet
 from kalbhav.answers.yardsticks import support_caution
@@ -76,7 +76,7 @@ class Words:
 
     @staticmethod
     def signed(rupees: int) -> str:
-        return "+" * (rupees > 0) + grouped(rupees)
+        return signed(rupees, grouped)
 
     @staticmethod
     def range(day: DayAhead) -> str:
