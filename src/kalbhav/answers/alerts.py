@@ -6,7 +6,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -65,20 +65,24 @@ class Limits(NamedTuple):
 class _AcrossState:
     prices: Regional
     way: Way
+    stage: ClassVar[str]
 
     @property
     def key(self) -> str:
-        return self.keys[isinstance(self, Moved)]
+        return self._key(self.stage)
 
     @property
     def keys(self) -> tuple[str, str]:
         """Of this move as likely and as come. Telling either tells both, since they are one episode."""
-        move = f"{self.way} {self.prices.commodity_key} {self.prices.state}"
-        return f"likely {move}", f"moved {move}"
+        return self._key(Likely.stage), self._key(Moved.stage)
+
+    def _key(self, stage: str) -> str:
+        return f"{stage} {self.way} {self.prices.commodity_key} {self.prices.state}"
 
 
 @dataclass(frozen=True, slots=True)
 class Likely(_AcrossState):
+    stage = "likely"
     tenths: int
     reason: Reason | None
 
@@ -99,6 +103,7 @@ class Likely(_AcrossState):
 
 @dataclass(frozen=True, slots=True)
 class Moved(_AcrossState):
+    stage = "moved"
     move: Move
 
     def sentence(self, language: Language) -> str:
