@@ -15,8 +15,8 @@ import kalbhav
 from kalbhav.advice.codes import Fault, Verdict
 from kalbhav.advice.english import SENTENCES
 from kalbhav.answers.language.catalogs import LANGUAGES, SOURCE_LANGUAGE
-from kalbhav.answers.language.review import CATALOGS, shipped_catalog
-from kalbhav.names.po_files import open_catalog, read_catalogs, revise_catalog, write_catalog
+from kalbhav.answers.language.review import corrections_so_far, shipped_catalog
+from kalbhav.names.po_files import open_catalog, revise_catalog, write_catalog
 
 TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
 _TEMPLATES = "**/templates/*.html"
@@ -47,8 +47,8 @@ def main(corrections: Path | None = None) -> None:
         catalog = open_catalog(path)
         catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
         write_catalog(path, catalog)
-        for kind, name in CATALOGS.items():
-            if corrections and (corrected := read_catalogs([corrections / code / name])):
+        for kind, corrected in corrections_so_far(corrections, code).items() if corrections else ():
+            if corrected:
                 revise_catalog(shipped_catalog(code, kind), corrected, adding=kind != "sentence")
 
 

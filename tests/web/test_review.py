@@ -3,7 +3,6 @@ import pytest
 
 from kalbhav.answers.language.catalogs import Language, corrections_folder
 from kalbhav.answers.language.review import import_review, write_review
-from kalbhav.cli.main import main
 from kalbhav.names.local import Locality
 from kalbhav.runtime.errors import KalbhavError
 from scripts.update_catalogs import TRANSLATED
@@ -22,28 +21,24 @@ def test_an_untouched_workbook_changes_nothing(tmp_path, code):
     assert not (tmp_path / "locale").exists()
 
 
-def test_a_speakers_changes_reach_sentences_plurals_crops_and_markets(home, tmp_path, capsys):
-    def kalbhav(*arguments):
-        with pytest.raises(SystemExit, match="0"):
-            main(["--home", str(home.root), "translations", *map(str, arguments)])
-
+def test_a_speakers_changes_reach_sentences_plurals_crops_and_markets(kalbhav, home, tmp_path):
     path = tmp_path / "words.csv"
     changes = {"Sell now at {market}.": '{market}: "అమ్ము"', "{count} quintals": "{count} క్విం", "Onion": "ఉల్లి"}
     changes["Guntur"] = "గుంటూర్"
-    kalbhav("export", path, "--language", "Telugu")
+    kalbhav("translations", "export", path, "--language", "Telugu")
     table = pl.read_csv(path)
     changed = pl.col("source").replace_strict(changes, default=pl.col("translation"))
     table.with_columns(translation=changed).write_csv(path)
-    kalbhav("import", path)
+    imported = kalbhav("translations", "import", path)
     telugu = Language("te", corrections_folder(home))
 
-    assert "Translations changed: 4." in capsys.readouterr().out
+    assert "Translations changed: 4." in imported.out
     assert table.filter(source="Sell now at {market}.")["where"].item() == "Sell or store"
     assert telugu.say("Sell now at {market}.", market="X") == 'X: "అమ్ము"'
     assert telugu.say_n("{count} quintal", "{count} quintals", 3) == "3 క్విం"
     assert telugu.crops.local("Onion") == "ఉల్లి"
     assert telugu.places.local("Guntur", Locality("Andhra Pradesh")) == "గుంటూర్"
-    kalbhav("export", path, "--language", "te")
+    kalbhav("translations", "export", path, "--language", "te")
     assert pl.read_csv(path).filter(source="Onion")["translation"].item() == "ఉల్లి"
 
 

@@ -51,7 +51,7 @@ class _Entry(NamedTuple):
 
 def write_review(path: Path, code: str, corrections: Path) -> int:
     """The table, with the corrections made so far. Returns its number of rows."""
-    corrected = {kind: read_catalogs([corrections / code / name]) for kind, name in CATALOGS.items()}
+    corrected = corrections_so_far(corrections, code)
     rows = [
         (source, corrected[kind].get(source, shipped), where, kind, code)
         for source, shipped, where, kind in _shipped(code)
@@ -101,7 +101,7 @@ def import_review(path: Path, corrections: Path) -> Reviewed:
         elif wanted.setdefault(entry, translation) != translation:
             raise KalbhavError(f"{path}, line {line}: {quoted(source)} has another translation above. Keep one.")
 
-    earlier = {kind: read_catalogs([corrections / code / name]) for kind, name in CATALOGS.items()}
+    earlier = corrections_so_far(corrections, code)
     changes: dict[str, dict[str, str]] = {}
     for entry, translation in wanted.items():
         if translation != _as_read(earlier[entry.kind].get(entry.source, entry.translation)):
@@ -111,6 +111,11 @@ def import_review(path: Path, corrections: Path) -> Reviewed:
     for kind, translations in changes.items():
         revise_catalog(corrections / code / CATALOGS[kind], translations)
     return Reviewed(code, sum(map(len, changes.values())), unknown)
+
+
+def corrections_so_far(folder: Path, code: str) -> dict[str, dict[str, str]]:
+    """By kind, and then by source."""
+    return {kind: read_catalogs([folder / code / name]) for kind, name in CATALOGS.items()}
 
 
 def shipped_catalog(code: str, kind: str) -> Path:
