@@ -209,13 +209,19 @@ def test_axe_finds_no_serious_fault_and_nothing_is_wider_than_the_phone(phone, a
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
 
-def test_no_language_makes_an_answer_wider_than_the_narrowest_phone(phone, address):
+def test_no_language_makes_an_answer_wider_than_the_narrowest_phone_or_breaks_a_figure(phone, address):
+    broken = """figures => figures.filter((figure) => {
+        const text = document.createRange();
+        text.selectNodeContents(figure);
+        return /^[+−]₹[\\d,]+$/.test(figure.textContent) && text.getClientRects().length > 1;
+    }).map((figure) => figure.textContent)"""
     page = phone(service_workers="block")
     page.set_viewport_size({"width": 320, "height": 568})
     for code in LANGUAGES:
-        for path in (f"why/{ONION}", f"record/{ONION}", f"advice/{ONION}?quintals=10&offer=1000", "status.html"):
+        for path in (f"why/{ONION}", f"record/{ONION}", f"advice/{ONION}?quintals=900&offer=100", "status.html"):
             assert page.goto(f"{address}{code}/{path}").ok
             assert page.evaluate("document.documentElement.scrollWidth") <= 320, (code, path)
+            assert page.locator("dd").evaluate_all(broken) == [], (code, path)
 
 
 def test_every_language_is_two_taps_away_on_the_narrowest_phone_without_script(phone, address):
